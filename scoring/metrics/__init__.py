@@ -1,0 +1,1 @@
+"""One file a metric, one protocol (`base`), one registry."""

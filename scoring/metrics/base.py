@@ -1,0 +1,59 @@
+"""The protocol that every metric follows."""
+
+from abc import ABC, abstractmethod
+from functools import cache
+from importlib.metadata import version
+from typing import ClassVar
+
+from scoring.arrays import Array
+from scoring.options import Options
+from scoring.testset import Batch, TestSet
+
+
+class Metric(ABC):
+    """Additive statistics for each segment, and a function from their sum to a score.
+
+    Documents, domains, intervals and significance all follow from those two.
+    """
+
+    name: ClassVar[str]
+    """As written in commands and JSON."""
+    label: ClassVar[str]
+    description: ClassVar[str] = ""
+    higher_is_better: ClassVar[bool] = True
+
+    def __init__(self, options: Options | None = None) -> None:
+        self.options = options or Options()
+
+    @abstractmethod
+    def statistics(self, batch: Batch) -> Array:
+        """One row of numbers for each segment of the batch."""
+
+    @abstractmethod
+    def score(self, totals: Array) -> Array:
+        """Points out of 100 for summed statistics, which lie along the last axis."""
+
+    def segment_score(self, statistics: Array) -> Array:
+        return self.score(statistics)
+
+    def settings(self) -> dict[str, str]:
+        """All that changes the score. Stored scores go stale when it changes."""
+        return {}
+
+    def notes(self, testset: TestSet) -> list[str]:
+        """What a reader must know to trust the score on this test set."""
+        return []
+
+    def check(self, testset: TestSet) -> None:  # noqa: B027 - most metrics accept any text
+        """Raise `InputError` if the test set cannot be scored rightly."""
+
+    def signature(self, nrefs: str) -> str:
+        unicode = "nfc" if self.options.normalise else "none"
+        fields = {"nrefs": nrefs, **self.settings(), "unicode": unicode}
+        return "|".join(f"{key}:{value}" for key, value in fields.items())
+
+
+@cache
+def sacrebleu_version() -> str:
+    """From the package's metadata, since importing sacrebleu takes longer than scoring."""
+    return version("sacrebleu")

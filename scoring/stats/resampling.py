@@ -1,0 +1,93 @@
+"""Seeded intervals and paired tests. Each takes a system's statistics summed by unit."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.errors import InputError
+from scoring.metrics.base import Metric
+
+RESAMPLES = 1000
+SEED = 12345
+LEVEL = 0.05
+_TIE = 1e-9  # differences this close are equal, whatever order they were summed in
+
+
+def interval(
+    metric: Metric, units: Array, resamples: int = RESAMPLES, seed: int = SEED
+) -> tuple[float, float] | None:
+    """The 95% bootstrap interval of the score. One unit says nothing about spread."""
+    if len(units) < 2:
+        return None
+    counts, stretch = _bootstrap_draws(len(units), resamples, seed)
+    score, scores = metric.score(units.sum(axis=0)), metric.score(counts @ units)
+    ends = np.quantile(score + (scores - score) * stretch, [LEVEL / 2, 1 - LEVEL / 2])
+    low, high = ends.clip(scores.min(), scores.max())
+    return float(min(low, score)), float(max(high, score))
+
+
+def paired_bootstrap(
+    metric: Metric, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
+) -> float:
+    """The two-sided p-value that two systems score the same, by paired bootstrap."""
+    observed = _difference(metric, first, second)
+    changed = int((first != second).any(axis=1).sum())
+    if changed < 2:
+        return 1.0
+    counts, stretch = _bootstrap_draws(len(first), resamples, seed)
+    differences = metric.score(counts @ second) - metric.score(counts @ first)
+    p_value = _p_value((differences - differences.mean()) * stretch, observed)
+    # Luck alone makes every changed unit favour one side this often; a bootstrap cannot see that.
+    return max(p_value, 0.5 ** (changed - 1))
+
+
+def paired_randomisation(
+    metric: Metric, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
+) -> float:
+    """The two-sided p-value that two systems score the same, by approximate randomisation."""
+    observed = _difference(metric, first, second)
+    return _p_value(swapped_differences(metric, first, second, resamples, seed), observed)
+
+
+def swapped_differences(
+    metric: Metric, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
+) -> Array:
+    """The difference in score after the two systems trade a random half of their units."""
+    swaps = _swap_draws(len(first), resamples, seed)
+    # Rounding can leave a count a hair from 0, which a metric would take for a match.
+    moved = swaps @ (second - first)
+    totals = np.round([second.sum(axis=0) - moved, first.sum(axis=0) + moved], 11)
+    return np.asarray(np.subtract(*metric.score(totals)))
+
+
+def _difference(metric: Metric, first: Array, second: Array) -> float:
+    if first.shape != second.shape:
+        raise InputError("A paired test needs two systems scored on the same test set.")
+    return float(metric.score(second.sum(axis=0)) - metric.score(first.sum(axis=0)))
+
+
+def _p_value(by_chance: Array, observed: float) -> float:
+    as_large = np.count_nonzero(np.abs(by_chance) >= abs(observed) - _TIE)
+    return float((as_large + 1) / (len(by_chance) + 1))
+
+
+@lru_cache(maxsize=2)
+def _bootstrap_draws(units: int, resamples: int, seed: int) -> tuple[Array, Array]:
+    """How often each resample draws each unit, and a factor for the resample's deviation.
+
+    A plain bootstrap is too sure of itself on few units. The factor widens it as Student's t
+    widens the normal distribution, and tends to 1 as units are added.
+    """
+    random = np.random.default_rng(seed)
+    counts = np.empty((resamples, units))
+    for row in counts:
+        row[:] = np.bincount(random.integers(units, size=units), minlength=units)
+    return counts, np.sqrt(units / random.chisquare(units - 1, resamples))
+
+
+@lru_cache(maxsize=2)
+def _swap_draws(units: int, resamples: int, seed: int) -> Array:
+    return (
+        np.random.default_rng(seed).integers(2, size=(resamples, units), dtype=bool).astype(float)
+    )

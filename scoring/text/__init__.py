@@ -1,0 +1,1 @@
+"""Tokens, and the compiled matching that the metrics share."""
