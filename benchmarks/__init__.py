@@ -1,0 +1,1 @@
+"""Run one with `./run bench NAME`. docs/benchmarks.md has the figures."""

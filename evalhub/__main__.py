@@ -1,0 +1,3 @@
+from evalhub.cli.main import run
+
+run()

@@ -1,0 +1,113 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from unfold.admin import ModelAdmin
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from evalhub.accounts import services
+from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, page, site, styled
+from evalhub.accounts.models import Membership, Project, Role, Token, User
+from scoring import InputError
+
+
+@admin.register(Project, site=site)
+class ProjectAdmin(ScopedAdmin):
+    list_display = ["name", "description"]
+    search_fields = ["name"]
+
+    def save_model(self, request: Request, obj: Project, form: Any, change: bool) -> None:
+        obj.save()
+        if not change:
+            services.set_role(obj, request.user, Role.OWNER)
+
+
+class NewMemberForm(forms.ModelForm):
+    # Typed, not chosen: a list would show every user of the server to every owner.
+    user = forms.CharField(label="Username", widget=UnfoldAdminTextInputWidget)
+
+    class Meta:
+        model = Membership
+        fields = ["project", "user", "role"]
+
+    def clean_user(self) -> User:
+        try:
+            return services.find_user(self.cleaned_data["user"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+@admin.register(Membership, site=site)
+class MemberAdmin(ScopedAdmin):
+    list_display = ["user", "project", "role"]
+    list_filter = [("project", VisibleChoices), "role"]
+
+    def get_form(self, request: Request, obj: Any = None, **options: Any) -> Any:
+        return super().get_form(request, obj, **options | ({} if obj else {"form": NewMemberForm}))
+
+    def get_readonly_fields(self, request: Request, obj: Any = None) -> list[str]:
+        return ["project", "user"] if obj else []
+
+    def formfield_for_dbfield(self, db_field: Any, request: Request, **options: Any) -> Any:
+        if db_field.name != "user":
+            return super().formfield_for_dbfield(db_field, request, **options)
+        return NewMemberForm.declared_fields["user"]
+
+    def save_model(self, request: Request, obj: Membership, form: Any, change: bool) -> None:
+        obj.pk = services.set_role(obj.project, obj.user, obj.role).pk
+
+    def delete_model(self, request: Request, obj: Membership) -> None:
+        services.remove_member(obj)
+
+
+class TokenForm(forms.ModelForm):
+    class Meta:
+        model = Token
+        fields = ["name", "read_only"]
+        help_texts = {"name": "What will use it, such as nightly build."}
+
+
+@admin.register(Token, site=site)
+class TokenAdmin(ScopedAdmin):
+    list_display = fields = ["name", "read_only", "created"]
+
+    def get_queryset(self, request: Request) -> QuerySet:
+        return Token.objects.filter(user=request.user)
+
+    def has_add_permission(self, request: Request) -> bool:
+        return True
+
+    def has_change_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
+        return True
+
+    def add_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
+        form = styled(TokenForm(request.POST or None))
+        if not form.is_valid():
+            return page(request, "form.html", "New API token", form=form, button="Make token")
+        # Shown in this reply alone: a message would put the key in a cookie or the database.
+        _, key = services.create_token(request.user, **form.cleaned_data)
+        return page(request, "new_token.html", "New API token", key=key)
+
+
+@admin.register(User, site=site)
+class UserAdmin(DjangoUserAdmin, ModelAdmin):
+    form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
+    fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
+    list_display = ["username", "email", "is_superuser", "is_active", "last_login"]
+    list_filter = ["is_active"]
+    actions = ["make_sign_in_links"]
+
+    def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
+        return False  # someone who leaves is deactivated, and their work stays
+
+    @admin.action(description="Make sign-in links", permissions=["change"])
+    def make_sign_in_links(self, request: Request, users: QuerySet) -> HttpResponse:
+        links = {user: request.build_absolute_uri(services.sign_in_path(user)) for user in users}
+        return page(request, "sign_in_links.html", "Sign-in links", links=links)

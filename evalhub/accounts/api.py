@@ -1,0 +1,123 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts import services
+from evalhub.accounts.models import Membership, Project, Role, Token, User
+from evalhub.accounts.rest import EditableField, RolePermission, ScopedView
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Project
+        fields = ["id", "name", "description"]
+
+
+class ProjectViewSet(ScopedView, viewsets.ModelViewSet):
+    queryset = Project.objects.all()
+    serializer_class = ProjectSerializer
+    filterset_fields = ["name"]
+
+    def perform_create(self, serializer: Any) -> None:
+        if not self.request.user.has_role(Role.OWNER):
+            raise exceptions.PermissionDenied("Only administrators and owners can add projects.")
+        serializer.instance = services.create_project(
+            self.request.user, **serializer.validated_data
+        )
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    project = EditableField(Role.OWNER, queryset=Project.objects.all())
+    user = serializers.CharField(help_text="The username.")
+    role = serializers.ChoiceField(Role.choices)
+
+    class Meta:
+        model = Membership
+        fields = ["id", "project", "user", "role"]
+        validators: list[Any] = []
+
+
+class MemberViewSet(
+    ScopedView, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
+    """Who has which role. Posting an existing member changes their role."""
+
+    queryset = Membership.objects.select_related("user")
+    serializer_class = MemberSerializer
+    filterset_fields = ["project", "role"]
+
+    def perform_create(self, serializer: Any) -> None:
+        data = serializer.validated_data
+        user = services.find_user(data["user"])
+        serializer.instance = services.set_role(data["project"], user, data["role"])
+
+    def perform_destroy(self, instance: Membership) -> None:
+        services.remove_member(instance)
+
+
+class TokenSerializer(serializers.ModelSerializer):
+    key = serializers.SerializerMethodField(help_text="Given once, when the token is made.")
+
+    class Meta:
+        model = Token
+        fields = ["id", "name", "read_only", "created", "key"]
+
+    def get_key(self, token: Token) -> str | None:
+        return self.context.get("key")
+
+
+class TokenViewSet(
+    mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
+    """Your own tokens. Deleting one revokes it."""
+
+    queryset = Token.objects.all()
+    serializer_class = TokenSerializer
+
+    def get_queryset(self) -> QuerySet:
+        return Token.objects.filter(user=self.request.user.pk)
+
+    def perform_create(self, serializer: Any) -> None:
+        user: Any = self.request.user
+        token, key = services.create_token(user, **serializer.validated_data)
+        serializer.instance, serializer.context["key"] = token, key
+
+
+class UserSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = ["id", "username", "email", "is_superuser", "is_active"]
+
+
+class SignInLinkSerializer(serializers.Serializer):
+    url = serializers.URLField()
+
+
+class AdministratorPermission(RolePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return super().has_permission(request, view) and request.user.is_superuser
+
+
+class UserViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
+    """For administrators. A user who leaves is deactivated, not deleted."""
+
+    queryset = User.objects.order_by("username")
+    serializer_class = UserSerializer
+    permission_classes = [AdministratorPermission]
+    filterset_fields = ["username", "is_active"]
+
+    def perform_create(self, serializer: Any) -> None:
+        serializer.instance = services.create_user(**serializer.validated_data)
+
+    @extend_schema(request=None, responses=SignInLinkSerializer)
+    @action(detail=True, methods=["post"], url_path="sign-in-link")
+    def sign_in_link(self, request: Request, pk: str) -> Response:
+        """A link that signs the user in once, within the hour."""
+        return Response(
+            {"url": request.build_absolute_uri(services.sign_in_path(self.get_object()))}
+        )

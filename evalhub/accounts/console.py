@@ -1,0 +1,133 @@
+"""The admin site, and what all its pages share: roles, scoping and layout."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import SetPasswordForm
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from unfold import widgets
+from unfold.admin import ModelAdmin
+from unfold.forms import AuthenticationForm
+from unfold.sites import UnfoldAdminSite
+
+from evalhub.accounts.models import InProject, Role
+
+Request = Any  # an HttpRequest whose user is signed in
+
+
+class SignInForm(AuthenticationForm):
+    def confirm_login_allowed(self, user: Any) -> None:
+        if not user.has_role(Role.VIEWER):
+            raise ValidationError(
+                "You cannot view any project yet. Ask a project's owner to add you."
+            )
+
+
+class Console(UnfoldAdminSite):
+    login_form = SignInForm
+    index_title = "Home"
+    index_template = "home.html"
+
+    def has_permission(self, request: Request) -> bool:
+        return request.user.is_active and request.user.has_role(Role.VIEWER)
+
+    def password_change(self, request: Request, extra_context: Any = None) -> HttpResponse:
+        """Someone who came by a sign-in link has no old password to give."""
+        if request.user.has_usable_password():
+            return super().password_change(request, extra_context)
+        form = styled(SetPasswordForm(request.user, request.POST or None))
+        if form.is_valid():
+            update_session_auth_hash(request, form.save())
+            return redirect("admin:password_change_done")
+        return page(request, "form.html", "Set a password", form=form, button="Set password")
+
+
+site = Console(name="admin")
+
+
+def route(pattern: str, view: Callable[..., Any], name: str) -> URLPattern:
+    return path(f"admin/{pattern}", site.admin_view(view), name=name)
+
+
+def page(request: Request, template: str, title: str, **context: Any) -> TemplateResponse:
+    return TemplateResponse(
+        request, template, {**site.each_context(request), "title": title, **context}
+    )
+
+
+def link(text: object, route_name: str, *arguments: object) -> str:
+    return format_html(
+        '<a class="link" href="{}">{}</a>', reverse(route_name, args=arguments), text
+    )
+
+
+def styled(form: Any) -> Any:
+    """Give a plain form's widgets the theme's look."""
+    for field in form.fields.values():
+        if isinstance(field.widget, forms.CheckboxInput):
+            classes = widgets.CHECKBOX_CLASSES
+        elif isinstance(field.widget, forms.FileInput):
+            classes = ["file-input"]
+        else:
+            classes = widgets.INPUT_CLASSES
+        field.widget.attrs["class"] = " ".join(classes)
+    return form
+
+
+class VisibleChoices(admin.RelatedOnlyFieldListFilter):
+    """Offers only what the user's rows refer to; Django's default lists every project's."""
+
+
+class ScopedAdmin(ModelAdmin):
+    """Shows the rows of the user's projects, and lets those with the editor's role change them."""
+
+    actions = None
+    list_filter_sheet = False
+    model: Any
+
+    def get_queryset(self, request: Request) -> QuerySet:
+        return super().get_queryset(request).allowed(request.user)
+
+    def has_module_permission(self, request: Request) -> bool:
+        return site.has_permission(request)
+
+    def has_view_permission(self, request: Request, obj: Any = None) -> bool:
+        return True
+
+    def has_add_permission(self, request: Request) -> bool:
+        return request.user.has_role(self.model.editor_role)
+
+    def has_change_permission(self, request: Request, obj: InProject | None = None) -> bool:
+        return obj is not None and obj.editable_by(request.user)
+
+    def has_delete_permission(self, request: Request, obj: InProject | None = None) -> bool:
+        return obj is not None and obj.editable_by(request.user)
+
+    def formfield_for_foreignkey(self, db_field: Any, request: Request, **options: Any) -> Any:
+        rows = db_field.related_model.objects.allowed(request.user, self.model.editor_role)
+        return super().formfield_for_foreignkey(db_field, request, queryset=rows, **options)
+
+    def get_deleted_objects(self, objs: list[Model], request: Request) -> tuple[Any, ...]:
+        """Count what goes with a row. Django would load and list every segment."""
+        counts = _dependents(self.model.objects.filter(pk__in=[row.pk for row in objs]))
+        return [str(row) for row in objs], counts, set(), []
+
+
+def _dependents(rows: QuerySet, depth: int = 2) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for relation in rows.model._meta.related_objects if depth else []:
+        below = relation.related_model._default_manager.filter(
+            **{f"{relation.field.name}__in": rows}
+        )
+        if count := below.count():
+            counts |= _dependents(below, depth - 1) | {below.model._meta.verbose_name_plural: count}
+    return counts

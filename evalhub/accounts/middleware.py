@@ -1,0 +1,31 @@
+"""Turns requests that cannot be served into short answers instead of server errors."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from evalhub.formats.limits import FILE_BYTES
+from scoring import InputError
+
+
+class RefusalMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > FILE_BYTES:
+            return _refusal(request, f"An upload may be {FILE_BYTES // 1024**3} GB at most.", 413)
+        if "%00" in request.get_full_path():
+            return _refusal(request, "An address cannot hold a NUL character.", 400)
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _refusal(request, str(error), 400) if isinstance(error, InputError) else None
+
+
+def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": reason}, status=status)
+    return render(request, "refused.html", {"reason": reason}, status=status)

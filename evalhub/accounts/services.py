@@ -1,0 +1,87 @@
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+from sesame.utils import get_query_string
+
+from evalhub.accounts.models import Membership, Project, Role, Token, User
+from evalhub.accounts.validation import check_fields
+from scoring import InputError
+
+FIRST_ADMINISTRATOR = "admin"
+
+
+def ensure_project(name: str) -> Project:
+    check_fields(Project, name=name)
+    return Project.objects.get_or_create(name=name)[0]
+
+
+@transaction.atomic
+def create_project(owner: User, name: str, description: str = "") -> Project:
+    project = Project.objects.create(name=name, description=description)
+    set_role(project, owner, Role.OWNER)
+    return project
+
+
+def find_user(username: str) -> User:
+    if user := User.objects.filter(username=username).first():
+        return user
+    raise InputError(f"There is no user {username!r}. An administrator can add one.")
+
+
+def create_user(username: str, email: str = "", password: str | None = None, **flags: bool) -> User:
+    """Without a password, the user signs in by a link and then sets one."""
+    check_fields(User, username=username, email=email)
+    if User.objects.filter(username__iexact=username).exists():
+        raise InputError(f"The user {username!r} exists already.")
+    if password is not None:
+        try:
+            validate_password(password, User(username=username, email=email))
+        except ValidationError as error:
+            raise InputError(" ".join(error.messages)) from error
+    return User.objects.create_user(username, email, password, **flags)
+
+
+def administrator_without_password() -> User | None:
+    """Whom to give a sign-in link at start-up: nobody, once an administrator has a password."""
+    administrators = list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk"))
+    if any(user.has_usable_password() for user in administrators):
+        return None
+    if administrators or User.objects.filter(username__iexact=FIRST_ADMINISTRATOR).exists():
+        return next(iter(administrators), None)
+    return create_user(FIRST_ADMINISTRATOR, is_superuser=True)
+
+
+def sign_in_path(user: User) -> str:
+    """A link that signs the user in once, within the hour."""
+    return f"{reverse('sign-in-link')}{get_query_string(user)}"
+
+
+@transaction.atomic
+def set_role(project: Project, user: User, role: str) -> Membership:
+    if role != Role.OWNER:
+        require_another_owner(project, user)
+    return Membership.objects.update_or_create(project=project, user=user, defaults={"role": role})[
+        0
+    ]
+
+
+@transaction.atomic
+def remove_member(membership: Membership) -> None:
+    require_another_owner(membership.project, membership.user)
+    membership.delete()
+
+
+def require_another_owner(project: Project, user: User) -> None:
+    owners = project.memberships.select_for_update().filter(role=Role.OWNER).order_by("pk")
+    if [owner.user_id for owner in owners] == [user.pk]:
+        raise InputError(
+            f"{user} is the only owner of {project}. Make someone else an owner first."
+        )
+
+
+def create_token(user: User, name: str, read_only: bool = False) -> tuple[Token, str]:
+    """The token and its key, which cannot be read again."""
+    check_fields(Token, name=name)
+    token, key = Token.objects.create(user=user, name=name, read_only=read_only)
+    return token, key

@@ -1,0 +1,26 @@
+"""Django's field rules, applied to rows that no form has checked."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model
+
+from scoring import InputError
+
+
+def check_fields(model: type[Model], **values: Any) -> None:
+    others = [field.name for field in model._meta.fields if field.name not in values]
+    try:
+        model(**values).clean_fields(exclude=others)
+    except ValidationError as error:
+        name, messages = next(iter(error.message_dict.items()))
+        shown = repr(str(values[name])[:60])
+        raise InputError(f"The {model._meta.verbose_name} {name} {shown}: {messages[0]}") from error
+
+
+def named(rows: Any, name: str) -> Any:
+    """The row of that name, or a refusal that lists some that exist."""
+    if row := rows.filter(name=name).first():
+        return row
+    known = ", ".join(rows.values_list("name", flat=True)[:20]) or "none yet"
+    raise InputError(f"There is no {rows.model._meta.verbose_name} {name!r}. There are: {known}.")

@@ -1,0 +1,62 @@
+"""`evalhub user` and `evalhub token`."""
+
+import sys
+from argparse import Namespace
+
+from django.db import transaction
+
+from evalhub.accounts import services
+from evalhub.accounts.models import Token, User
+from evalhub.cli.output import present, say, table
+from scoring import InputError
+
+
+@transaction.atomic
+def add_user(options: Namespace) -> None:
+    password = sys.stdin.readline().rstrip("\r\n") if options.password_stdin else None
+    user = services.create_user(
+        options.username, options.email, password, is_superuser=options.admin
+    )
+    services.set_role(services.ensure_project(options.project), user, options.role)
+    if password is None:
+        _show_link(options, user)
+    else:
+        present(options, {"user": user.username, "link": None}, f"Added {user}.")
+
+
+@transaction.atomic
+def set_role(options: Namespace) -> None:
+    user, project = services.find_user(options.username), services.ensure_project(options.project)
+    services.set_role(project, user, options.role)
+    summary = {"user": user.username, "project": project.name, "role": options.role}
+    present(options, summary, f"{user} is now {options.role} in {project}.")
+
+
+def link(options: Namespace) -> None:
+    _show_link(options, services.find_user(options.username))
+
+
+def _show_link(options: Namespace, user: User) -> None:
+    url = options.url.rstrip("/") + services.sign_in_path(user)
+    say(f"This link signs {user} in once, within the hour:")
+    present(options, {"user": user.username, "link": url}, url)
+
+
+def add_token(options: Namespace) -> None:
+    user = services.find_user(options.username)
+    token, key = services.create_token(user, options.name, options.read_only)
+    say("Keep this token: it cannot be shown again. Send it as Authorization: Bearer TOKEN.")
+    present(options, {"id": token.pk, "token": key}, key)
+
+
+def list_tokens(options: Namespace) -> None:
+    owned = Token.objects.filter(user=services.find_user(options.username))
+    tokens = list(owned.values("id", "name", "read_only"))
+    rows = [list(token.values()) for token in tokens]
+    present(options, {"tokens": tokens}, table(["Id", "Name", "Read-only"], rows))
+
+
+def revoke_token(options: Namespace) -> None:
+    if not Token.objects.filter(pk=options.id).delete()[0]:
+        raise InputError(f"There is no token {options.id}.")
+    present(options, {"revoked": options.id}, f"Revoked token {options.id}.")

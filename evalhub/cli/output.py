@@ -1,0 +1,29 @@
+"""Results go to standard output; all else goes to standard error."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def present(options: Namespace, document: Any, as_text: str | Callable[[], str]) -> None:
+    if options.json:
+        print(json.dumps(document, indent=1), flush=True)
+    else:
+        print(as_text if isinstance(as_text, str) else as_text(), flush=True)
+
+
+def table(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    from tabulate import tabulate
+
+    return tabulate(rows, headers, disable_numparse=True)
+
+
+def with_interval(cell: Mapping[str, Any]) -> str:
+    interval = f" [{cell['low']:.2f}, {cell['high']:.2f}]" if cell.get("low") is not None else ""
+    return f"{cell['score']:.2f}{interval}"

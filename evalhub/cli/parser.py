@@ -1,0 +1,146 @@
+"""Every command's arguments. A command's `handler` is a function in a module beside this one."""
+
+import argparse
+import datetime
+from argparse import ArgumentParser
+from typing import Any
+
+ROLES = ["owner", "manager", "viewer", "judge"]
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="evalhub", description="Track and score machine translation.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    _serving(commands)
+    _score(commands)
+    _import_corpus(_group(commands, "import", "bring a corpus in"))
+    _submit(commands)
+    _results(commands)
+    _export(_group(commands, "export", "write a corpus out"))
+    _users(_group(commands, "user", "add users, set their roles, make sign-in links"))
+    _tokens(_group(commands, "token", "make and revoke API tokens"))
+    return parser
+
+
+def _group(commands: Any, name: str, summary: str) -> Any:
+    return commands.add_parser(name, help=summary).add_subparsers(required=True, metavar="WHAT")
+
+
+def _command(commands: Any, name: str, handler: str, summary: str, project: bool = True) -> Any:
+    parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    parser.set_defaults(handler=handler, needs_database=True)
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    if project:
+        parser.add_argument("--project", default="default", help="default: %(default)s")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 20_000:
+        raise argparse.ArgumentTypeError("must be a whole number from 1 to 20000")
+    return int(text)
+
+
+def _serving(commands: Any) -> None:
+    summaries = {
+        "demo": "load a demo project and serve it",
+        "serve": "run the site and its workers",
+    }
+    for name, summary in summaries.items():
+        add = _command(commands, name, f"serving.{name}", summary, project=False).add_argument
+        add("--port", type=int, default=8000, help="0 picks a free one (default: %(default)s)")
+        add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        add("--workers", type=_count, default=2, help="jobs run at once (default: %(default)s)")
+
+
+def _scoring_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-l", "--language-pair", dest="languages", default="", help="such as de-en")
+    add("-tok", "--tokenize", dest="tokeniser", metavar="NAME", help="BLEU's tokeniser")
+    add("-lc", "--lowercase", action="store_const", const=True, help="BLEU ignores case")
+    add("--no-normalise", dest="normalise", action="store_const", const=False, help="skip NFC")
+    add("--docs", metavar="FILE", help="one line a segment: document, or domain<TAB>document")
+    add("--background", metavar="FILE", help="word frequencies for LTV")
+
+
+def _score(commands: Any) -> None:
+    parser = _command(commands, "score", "score.score", "score files, with no database", False)
+    parser.set_defaults(needs_database=False)
+    add = parser.add_argument
+    add("references", nargs="+", metavar="REF")
+    add("-i", "--input", nargs="+", action="extend", metavar="HYP", help="default: standard input")
+    add("-m", "--metrics", nargs="+", action="extend", metavar="METRIC", help="default: bleu chrf")
+    _scoring_options(parser)
+    add("-ci", "--confidence", action="store_true", help="add 95%% intervals")
+    tests = parser.add_mutually_exclusive_group().add_argument
+    tests(
+        "-pbs", "--paired-bs", action="store_true", help="bootstrap each system against the first"
+    )
+    tests("-par", "--paired-ar", action="store_true", help="the same by approximate randomisation")
+    add("-pbsn", "--paired-bs-n", type=_count, default=1000, metavar="N", help="default: 1000")
+    add("-parn", "--paired-ar-n", type=_count, default=10_000, metavar="N", help="default: 10000")
+
+
+def _import_corpus(commands: Any) -> None:
+    parser = _command(commands, "corpus", "data.import_corpus", "import a test corpus")
+    add = parser.add_argument
+    add("name")
+    add("file", nargs="?", help="the whole corpus, with any translations in it")
+    add("--source", metavar="FILE", help="one segment a line")
+    add("--reference", action="append", default=[], metavar="FILE", help="repeat for several")
+    _scoring_options(parser)
+
+
+def _submit(commands: Any) -> None:
+    add = _command(commands, "submit", "data.submit", "store and score a version").add_argument
+    add("corpus")
+    add("version", metavar="SYSTEM@VERSION")
+    add("file", help="its translations; - is standard input")
+    add("--glossary", metavar="FILE", help="the terms that this version uses")
+    add("--note", default="", help="what changed")
+    add("--date", type=datetime.date.fromisoformat, metavar="YYYY-MM-DD", help="default: today")
+    add("--meta", action="append", default=[], metavar="KEY=VALUE", help="repeat for several")
+    add("--human", action="store_true", help="mark the system as a human translation")
+
+
+def _results(commands: Any) -> None:
+    add = _command(commands, "results", "results.results", "show a leaderboard").add_argument
+    add("corpus")
+    add("-m", "--metric", help="what to rank by (default: chrf)")
+    add("--domain", default="", help="score this domain alone")
+    add("--newest", action="store_true", help="only each system's newest version")
+    add = _command(commands, "rescore", "results.rescore", "score what is stale").add_argument
+    add("corpus", nargs="?", help="default: every corpus of the project")
+
+
+def _export(commands: Any) -> None:
+    add = _command(commands, "corpus", "data.export_corpus", "write JSON Lines").add_argument
+    add("name")
+    add("-o", "--output", metavar="FILE", help="default: standard output")
+
+
+def _users(commands: Any) -> None:
+    add = _command(commands, "add", "accounts.add_user", "add a user to a project").add_argument
+    add("username")
+    add("--role", choices=ROLES, default="viewer", help="default: %(default)s")
+    add("--email", default="")
+    add("--admin", action="store_true", help="an administrator has every role in every project")
+    add("--password-stdin", action="store_true", help="otherwise a sign-in link is printed")
+    add("--url", default="http://127.0.0.1:8000", help="the site's address, for the link")
+    add = _command(commands, "role", "accounts.set_role", "set a user's role").add_argument
+    add("username")
+    add("role", choices=ROLES)
+    add = _command(commands, "link", "accounts.link", "print a sign-in link", False).add_argument
+    add("username")
+    add("--url", default="http://127.0.0.1:8000", help="the site's address")
+
+
+def _tokens(commands: Any) -> None:
+    add = _command(commands, "add", "accounts.add_token", "print a new token", False).add_argument
+    add("username")
+    add("--name", default="command line", help="what will use it")
+    add("--read-only", action="store_true")
+    add = _command(commands, "list", "accounts.list_tokens", "list tokens", False).add_argument
+    add("username")
+    add = _command(commands, "revoke", "accounts.revoke_token", "end a token", False).add_argument
+    add("id", type=int, help="as `evalhub token list` shows it")

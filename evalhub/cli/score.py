@@ -1,0 +1,89 @@
+"""`evalhub score`: from files to scores, with no database."""
+
+from argparse import Namespace
+from typing import Any
+
+import scoring
+from evalhub.cli.output import present, say, table, with_interval
+from evalhub.formats import aligned, readers, wordlists
+from evalhub.formats.files import InputFile
+from evalhub.formats.records import Reading
+from scoring.checks import inspect
+from scoring.text.languages import split_pair
+
+Results = dict[str, scoring.Result]
+
+
+def score(options: Namespace) -> None:
+    paths = options.input or ["-"]
+    if (options.paired_bs or options.paired_ar) and len(paths) < 2:
+        raise scoring.InputError("A paired test needs a baseline and at least one more system.")
+    testset, outputs = _read(options, paths)
+    results = scoring.evaluate(testset, outputs, options.metrics or ["bleu", "chrf"])
+    systems = [
+        {
+            "system": path,
+            "scores": {name: _cell(options, results[0][name], mine[name]) for name in mine},
+            "warnings": inspect(testset, output).warnings(),
+        }
+        for path, output, mine in zip(paths, outputs, results, strict=True)
+    ]
+    notes = list(dict.fromkeys(note for result in results[0].values() for note in result.notes))
+    document = {"systems": systems, "notes": notes, "resampled": None}
+    if options.paired_bs or options.paired_ar or options.confidence:
+        document["resampled"] = next(iter(results[0].values())).resampled
+    present(options, document, lambda: _as_text(document, results[0]))
+    for message in notes + [f"{s['system']}: {w}" for s in systems for w in s["warnings"]]:
+        say(message)
+
+
+def _read(options: Namespace, paths: list[str]) -> tuple[scoring.TestSet, list[list[str]]]:
+    languages = split_pair(options.languages) if options.languages else (None, None)
+    reading = Reading(*languages)
+    files = [InputFile.open(path) for path in [*options.references, *paths]]
+    columns = [list(readers.read_translations(file, reading)) for file in files]
+    documents = None
+    if options.docs:
+        files.append(docs := InputFile.open(options.docs))
+        documents = [aligned.split_label(docs, x, n) for n, x in enumerate(docs.lines(), 1)]
+    lengths = [len(column) for column in [*columns, documents] if column is not None]
+    if len(set(lengths)) > 1:
+        counts = zip(files, lengths, strict=True)
+        odd = {file.name: n for file, n in counts if file is files[0] or n != lengths[0]}
+        raise aligned.unequal_lengths(odd)
+    background = options.background and wordlists.read_background(
+        InputFile.open(options.background)
+    )
+    settings = scoring.Options(
+        reading.target,
+        options.tokeniser,
+        bool(options.lowercase),
+        options.normalise is None,
+        background,
+    )
+    references, outputs = columns[: len(options.references)], columns[len(options.references) :]
+    return scoring.TestSet(references, settings, documents=documents), outputs
+
+
+def _cell(options: Namespace, baseline: scoring.Result, result: scoring.Result) -> dict[str, Any]:
+    cell = {"score": result.score, "signature": result.signature, "p_value": None}
+    if options.confidence or options.paired_bs:
+        cell["low"], cell["high"] = result.interval(resamples=options.paired_bs_n) or (None, None)
+    if result is not baseline and (options.paired_bs or options.paired_ar):
+        test = scoring.paired_bootstrap if options.paired_bs else scoring.paired_randomisation
+        resamples = options.paired_bs_n if options.paired_bs else options.paired_ar_n
+        cell["p_value"] = test(result.metric, baseline.units(), result.units(), resamples)
+    return cell
+
+
+def _as_text(document: dict[str, Any], first: Results) -> str:
+    rows = [[s["system"], *map(_shown, s["scores"].values())] for s in document["systems"]]
+    lines = [table(["System", *(result.metric.label for result in first.values())], rows), ""]
+    lines += [f"{result.metric.label}: {result.signature}" for result in first.values()]
+    if document["resampled"]:
+        lines.append(f"Intervals and tests resample {document['resampled']}.")
+    return "\n".join(lines)
+
+
+def _shown(cell: dict[str, Any]) -> str:
+    return with_interval(cell) + ("" if cell["p_value"] is None else f" p={cell['p_value']:.3f}")

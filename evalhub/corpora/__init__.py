@@ -1,0 +1,1 @@
+"""Corpora with their documents, segments and references."""

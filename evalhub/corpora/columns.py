@@ -1,0 +1,91 @@
+"""Columns of text in the database: written by COPY, read a batch at a time."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model, QuerySet
+
+from scoring.arrays import Array
+
+BATCH_ROWS = 5000
+T = TypeVar("T")
+Numbered = list[tuple[int, str]]
+
+
+def in_batches(items: Iterable[T]) -> Iterator[list[tuple[int, T]]]:
+    """The items with their numbers, from 1."""
+    numbered = enumerate(items, 1)
+    while batch := list(islice(numbered, BATCH_ROWS)):
+        yield batch
+
+
+def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    quoted = ", ".join(map(connection.ops.quote_name, columns.split()))
+    statement = f"COPY {model._meta.db_table} ({quoted}) FROM STDIN"
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(statement) as copy,
+    ):
+        for row in rows:
+            copy.write_row(row)
+
+
+class Digest:
+    """The fingerprint of a column, however it is cut into batches. Empty texts do not count."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256()
+        self.has_text = False
+
+    def add(self, texts: Numbered) -> None:
+        self._hash.update("".join([f"{n}\0{text}\0" for n, text in texts if text]).encode())
+        self.has_text = self.has_text or any(text.strip() for _, text in texts)
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+class ColumnWriter:
+    """Fingerprints a column and stores it as `texts`. Without `texts` it only fingerprints, to
+    compare a file with what is stored already."""
+
+    def __init__(self, texts: Any = None) -> None:
+        self.texts, self.digest = texts, Digest()
+
+    def write(self, batch: Numbered) -> None:
+        self.digest.add(batch)
+        if self.texts is not None:
+            owner = self.texts.instance.pk
+            rows = ((owner, number, text) for number, text in batch if text)
+            copy_rows(self.texts.model, f"{self.texts.field.column} number text", rows)
+
+
+def at_numbers(rows: QuerySet, numbers: Sequence[int]) -> QuerySet:
+    if not numbers:
+        return rows.none()
+    low, high = min(numbers), max(numbers)
+    if high - low + 1 == len(numbers):
+        return rows.filter(number__range=(low, high))
+    return rows.filter(number__in=numbers)
+
+
+def texts_at(rows: QuerySet, numbers: Sequence[int]) -> list[str]:
+    found = dict(at_numbers(rows, numbers).values_list("number", "text"))
+    return [found.get(number, "") for number in numbers]
+
+
+class StoredColumn:
+    """Lets `scoring` read stored text without holding all of it."""
+
+    def __init__(self, rows: QuerySet, size: int) -> None:
+        self.rows, self.size = rows, size
+
+    def __len__(self) -> int:
+        return self.size
+
+    def fetch(self, positions: Array) -> list[str]:
+        return texts_at(self.rows, (positions + 1).tolist())

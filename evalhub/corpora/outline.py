@@ -1,0 +1,63 @@
+"""Sorts a stream of rows into documents."""
+
+from dataclasses import dataclass
+
+from evalhub.formats import limits
+from evalhub.formats.records import Row
+from scoring import InputError
+from scoring.testset import BLOCK_SIZE
+
+
+@dataclass(slots=True)
+class Part:
+    number: int
+    name: str
+    domain: str
+    first: int
+    last: int = 0
+    size: int = 0
+
+
+class Outline:
+    def __init__(self) -> None:
+        self.documents: list[Part] = []
+        self.domains: set[str] = set()
+        self._named: dict[tuple[str, str], Part] = {}
+        self._open_blocks: dict[str, Part] = {}
+
+    @property
+    def marked(self) -> bool:
+        return bool(self._named)
+
+    def place(self, number: int, row: Row) -> tuple[int, int]:
+        """The number of the segment's document, and the segments before it there."""
+        part = self._document(number, row) if row.document else self._block(number, row.domain)
+        part.last, part.size = number, part.size + 1
+        if part.size > limits.DOCUMENT_SEGMENTS:
+            limit = f"{limits.DOCUMENT_SEGMENTS:,} segments"
+            raise InputError(f"The document {part.name!r} is longer than the limit of {limit}.")
+        return part.number, part.size - 1
+
+    def _document(self, number: int, row: Row) -> Part:
+        key = row.domain, row.document
+        if key not in self._named:
+            self._named[key] = self._begin(number, row.document, row.domain)
+        return self._named[key]
+
+    def _block(self, number: int, domain: str) -> Part:
+        block = self._open_blocks.get(domain)
+        if block is None or block.size == BLOCK_SIZE:
+            block = self._begin(number, f"block-{len(self.documents) + 1}", domain)
+            self._open_blocks[domain] = block
+        return block
+
+    def _begin(self, number: int, name: str, domain: str) -> Part:
+        if domain:
+            self.domains.add(domain)
+        if len(self.domains) > limits.DOMAINS:
+            raise InputError(
+                f"Segment {number:,} passes the limit of {limits.DOMAINS} domains. "
+                "Are document and domain the wrong way round?"
+            )
+        self.documents.append(Part(len(self.documents) + 1, name, domain, number))
+        return self.documents[-1]

@@ -1,0 +1,70 @@
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from evalhub.accounts.validation import check_fields
+from evalhub.corpora.columns import BATCH_ROWS, StoredColumn, at_numbers
+from evalhub.corpora.models import BackgroundTable, Corpus, Document, Segment
+from scoring import Background, InputError, TestSet
+from scoring.arrays import Array
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()
+
+
+def configure(corpus: Corpus, background: Background | None = None, **settings: Any) -> None:
+    """Change how the corpus is scored. Scores made otherwise become stale."""
+    check_fields(Corpus, **settings)
+    if background:
+        BackgroundTable.objects.update_or_create(corpus=corpus, defaults=asdict(background))
+        settings["background_digest"] = background.digest
+    for name, value in settings.items():
+        setattr(corpus, name, value)
+    corpus.save(update_fields=settings)
+
+
+def check_domain(corpus: Corpus, domain: str) -> None:
+    if domain and domain not in corpus.domains:
+        known = ", ".join(corpus.domains) or "none"
+        raise InputError(f"{corpus} has no domain {domain!r}. Its domains are: {known}.")
+
+
+def segment_batches(corpus: Corpus) -> Iterator[list[Segment]]:
+    for first in range(1, corpus.segment_count + 1, BATCH_ROWS):
+        numbers = range(first, first + BATCH_ROWS)
+        yield list(at_numbers(corpus.segments.order_by("number"), numbers))
+
+
+def documents_of(corpus: Corpus, segments: list[Segment]) -> dict[int, Document]:
+    numbers = list({segment.document_number for segment in segments})
+    return {document.number: document for document in at_numbers(corpus.documents.all(), numbers)}
+
+
+def as_testset(corpus: Corpus) -> TestSet:
+    """The corpus as `scoring` takes it. Text is read only when a batch needs it."""
+    size = corpus.segment_count
+    documents = _column(corpus.segments.all(), "document_number", size, np.int32)
+    domains = _column(corpus.documents.all(), "domain", corpus.document_count, object)
+    table = BackgroundTable.objects.filter(corpus=corpus).first()
+    background = table.as_background() if table else None
+    references = [StoredColumn(ref.texts.all(), size) for ref in corpus.references.all()]
+    return TestSet(
+        references,
+        corpus.options(background),
+        sources=StoredColumn(corpus.segments.all(), size)
+        if corpus.has_source or not references
+        else None,
+        documents=documents,
+        domains=domains[documents - 1].tolist() if corpus.domains else None,
+        real_documents=corpus.documents_marked,
+    )
+
+
+def _column(rows: QuerySet, field: str, size: int, dtype: type) -> Array:
+    values = rows.order_by("number").values_list(field, flat=True)
+    return np.fromiter(values.iterator(chunk_size=50_000), dtype, size)

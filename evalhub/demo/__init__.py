@@ -1,0 +1,1 @@
+"""A small project that shows every feature."""

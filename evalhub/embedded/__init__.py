@@ -1,0 +1,1 @@
+"""The private PostgreSQL and the processes of `evalhub serve`."""

@@ -1,0 +1,1 @@
+"""Imports and exports, which span corpora, systems and scores."""

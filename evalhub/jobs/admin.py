@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+from unfold.decorators import display
+
+from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, route, site
+from evalhub.jobs import services
+from evalhub.jobs.models import Job
+
+_COLOURS = {"done": "success", "running": "info", "failed": "danger", "crashed": "danger"}
+
+
+@admin.register(Job, site=site)
+class JobAdmin(ScopedAdmin):
+    list_display = ["title", "project", "status", "bar", "reason", "created"]
+    list_filter = [("project", VisibleChoices), "state"]
+    fields = ["title", "project", "status", "bar", "reason", "created", "started", "finished"]
+    change_form_outer_before_template = "jobs/retry.html"
+    empty_hint = "Jobs appear here when a version is submitted or scored again."
+
+    def has_add_permission(self, request: Request) -> bool:
+        return False
+
+    def has_change_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
+
+    @display(description="State", label=_COLOURS, ordering="state")
+    def status(self, job: Job) -> str:
+        return job.state
+
+    @display(description="Progress")
+    def bar(self, job: Job) -> str:
+        marker = " data-unfinished" if job.state in Job.UNFINISHED else ""
+        percent = round(100 * job.progress)
+        return format_html('<progress max="100" value="{0}"{1}></progress> {0}%', percent, marker)
+
+
+@require_POST
+def retry(request: Request, job: int) -> HttpResponse:
+    failed = get_object_or_404(Job.objects.allowed(request.user), pk=job)
+    failed.require_role(request.user, Job.editor_role)
+    services.retry(failed)
+    return redirect("admin:jobs_job_changelist")
+
+
+urlpatterns = [route("job/<int:job>/retry/", retry, "retry-job")]

@@ -1,0 +1,28 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.rest import ScopedView
+from evalhub.jobs import services
+from evalhub.jobs.models import Job
+
+
+class JobSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Job
+        exclude = ["arguments"]
+
+
+class JobViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    queryset = Job.objects.all()
+    serializer_class = JobSerializer
+    filterset_fields = ["project", "kind", "state"]
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, pk: str) -> Response:
+        """Queue a failed job's work as a new job."""
+        job = services.retry(self.get_object())
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)

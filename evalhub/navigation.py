@@ -1,0 +1,39 @@
+"""The console's sidebar."""
+
+from typing import Any
+
+from django.urls import reverse_lazy
+
+
+def _item(title: str, icon: str, route: str, **more: Any) -> dict[str, Any]:
+    return {"title": title, "icon": icon, "link": reverse_lazy(route), **more}
+
+
+SIDEBAR = [
+    {
+        "items": [
+            _item("Home", "home", "admin:index"),
+            _item("Corpora", "library_books", "admin:corpora_corpus_changelist"),
+            _item("Systems", "memory", "admin:systems_system_changelist"),
+            _item("Versions", "history", "admin:systems_version_changelist"),
+            _item("Submissions", "translate", "admin:systems_submission_changelist"),
+            _item("Jobs", "pending_actions", "admin:jobs_job_changelist"),
+        ]
+    },
+    {
+        "title": "Team",
+        "separator": True,
+        "items": [
+            _item("Projects", "folder", "admin:accounts_project_changelist"),
+            _item("Members", "group", "admin:accounts_membership_changelist"),
+            _item(
+                "Users",
+                "person",
+                "admin:accounts_user_changelist",
+                permission=lambda request: request.user.is_superuser,
+            ),
+            _item("API tokens", "key", "admin:accounts_token_changelist"),
+            _item("API docs", "api", "api-docs"),
+        ],
+    },
+]

@@ -1,0 +1,151 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Prefetch
+from django.shortcuts import get_object_or_404
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.rest import ScopedView, paged, validated
+from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import check_domain
+from evalhub.jobs.api import JobSerializer
+from evalhub.scores import details, results, services
+from evalhub.scores.models import Score, Total
+from evalhub.systems.models import System
+from evalhub.systems.services import submissions_of
+from scoring import metric_classes
+
+
+class ResultsQuery(serializers.Serializer):
+    metric = serializers.CharField(required=False, help_text="What to rank by; chrf by default.")
+    domain = serializers.CharField(required=False)
+
+
+class LeaderboardQuery(ResultsQuery):
+    newest = serializers.BooleanField(default=False, help_text="Only each system's newest version.")
+
+
+class HistoryQuery(ResultsQuery):
+    corpus = serializers.IntegerField()
+
+
+class DetailsQuery(serializers.Serializer):
+    submission = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="Whose scores; all by default."
+    )
+    page = serializers.IntegerField(required=False)
+    page_size = serializers.IntegerField(required=False)
+
+
+class DocumentsQuery(DetailsQuery):
+    domain = serializers.CharField(required=False)
+
+
+class SegmentsQuery(DetailsQuery):
+    document = serializers.IntegerField(required=False, help_text="The document's number.")
+
+
+class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = Corpus.objects.all()
+    filter_backends: list[Any] = []
+
+    @extend_schema(
+        parameters=[LeaderboardQuery], responses={200: resolve_type_hint(results.Results)}
+    )
+    @action(detail=True)
+    def leaderboard(self, request: Request, pk: str) -> Response:
+        """Every version's scores, best first, each compared with the version before it."""
+        corpus = self.get_object()
+        return Response(results.leaderboard(corpus, **validated(LeaderboardQuery, request)))
+
+    @extend_schema(parameters=[DocumentsQuery], responses={200: paged(details.DocumentDetail)})
+    @action(detail=True)
+    def documents(self, request: Request, pk: str) -> Response:
+        corpus, query = self.get_object(), validated(DocumentsQuery, request)
+        rows = corpus.documents.all()
+        if domain := query.get("domain"):
+            check_domain(corpus, domain)
+            rows = rows.filter(domain=domain)
+        return self._page(details.document_details, corpus, rows, query)
+
+    @extend_schema(parameters=[SegmentsQuery], responses={200: paged(details.SegmentDetail)})
+    @action(detail=True)
+    def segments(self, request: Request, pk: str) -> Response:
+        corpus, query = self.get_object(), validated(SegmentsQuery, request)
+        rows = corpus.segments.order_by("number")
+        if "document" in query:
+            rows = get_object_or_404(corpus.documents, number=query["document"]).segments()
+        return self._page(details.segment_details, corpus, rows, query)
+
+    @extend_schema(request=None, responses={202: JobSerializer(many=True)})
+    @action(detail=True, methods=["post"], pagination_class=None)
+    def rescore(self, request: Request, pk: str) -> Response:
+        """Queue a job for each submission whose scores are stale or missing."""
+        jobs = services.queue_scoring(self.get_object())
+        return Response(JobSerializer(jobs, many=True).data, status.HTTP_202_ACCEPTED)
+
+    def _page(self, describe: Callable, corpus: Corpus, rows: Any, query: dict) -> Response:
+        submissions = submissions_of(corpus)
+        if wanted := query.get("submission"):
+            submissions = submissions.filter(pk__in=wanted)
+        described = describe(corpus, self.paginate_queryset(rows), list(submissions))
+        return self.get_paginated_response(described)
+
+
+class SystemResultsViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = System.objects.all()
+    filter_backends: list[Any] = []
+
+    @extend_schema(parameters=[HistoryQuery], responses={200: resolve_type_hint(results.Results)})
+    @action(detail=True)
+    def history(self, request: Request, pk: str) -> Response:
+        """The system's scores on one corpus, oldest version first."""
+        system, query = self.get_object(), validated(HistoryQuery, request)
+        corpus = get_object_or_404(system.project.corpora, pk=query.pop("corpus"))
+        return Response(results.history(system, corpus, **query))
+
+
+class TotalSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Total
+        fields = ["domain", "value", "low", "high", "segments", "resampled"]
+
+
+class ScoreSerializer(serializers.ModelSerializer):
+    notes = serializers.ListField(child=serializers.CharField())
+    totals = TotalSerializer(many=True)
+
+    class Meta:
+        model = Score
+        fields = ["id", "submission", "metric", "signature", "inputs", "notes", "created", "totals"]
+
+
+class ScoreViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    """Every score ever made, by corpus and domain, with those that later inputs have replaced."""
+
+    queryset = Score.objects.filter(complete=True).prefetch_related(
+        Prefetch("totals", Total.objects.defer("units"))
+    )
+    serializer_class = ScoreSerializer
+    filterset_fields = ["submission", "submission__corpus", "metric"]
+
+
+class MetricSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    description = serializers.CharField()
+    higher_is_better = serializers.BooleanField()
+
+
+class MetricViewSet(viewsets.ViewSet):
+    serializer_class = MetricSerializer
+
+    def list(self, request: Request) -> Response:
+        return Response(
+            MetricSerializer([cls() for cls in metric_classes().values()], many=True).data
+        )

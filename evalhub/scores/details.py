@@ -1,0 +1,98 @@
+"""Scores of single documents and segments, summed from stored statistics."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+import numpy as np
+
+from evalhub.corpora.columns import texts_at
+from evalhub.corpora.models import Corpus, Document, Segment
+from evalhub.corpora.services import documents_of
+from evalhub.scores.services import current_scores, metrics_for
+from evalhub.scores.statistics import rows_at
+from evalhub.systems.models import Submission
+from scoring.arrays import Array, offsets_of
+
+Scores = dict[str, dict[str, float]]
+"""By `SYSTEM@VERSION` and metric. Stale scores and those with no reference are left out."""
+
+
+class DocumentDetail(TypedDict):
+    number: int
+    name: str
+    domain: str
+    segments: int
+    scores: Scores
+
+
+class SegmentDetail(TypedDict):
+    number: int
+    key: str
+    document: str
+    domain: str
+    source: str
+    references: dict[str, str]
+    translations: dict[str, str]
+    scores: Scores
+
+
+def document_details(
+    corpus: Corpus, documents: Sequence[Document], submissions: Sequence[Submission]
+) -> list[DocumentDetail]:
+    runs = [np.arange(document.offset, document.offset + document.size) for document in documents]
+    scores = _scores(corpus, submissions, runs, of_segments=False)
+    return [
+        {
+            "number": d.number,
+            "name": d.name,
+            "domain": d.domain,
+            "segments": d.size,
+            "scores": found,
+        }
+        for d, found in zip(documents, scores, strict=True)
+    ]
+
+
+def segment_details(
+    corpus: Corpus, segments: list[Segment], submissions: Sequence[Submission], scored: bool = True
+) -> list[SegmentDetail]:
+    numbers, documents = [segment.number for segment in segments], documents_of(corpus, segments)
+    references = {ref.name: texts_at(ref.texts.all(), numbers) for ref in corpus.references.all()}
+    outputs = {str(sub.version): texts_at(sub.texts.all(), numbers) for sub in submissions}
+    ranks = np.array([[documents[s.document_number].offset + s.place] for s in segments])
+    scores = _scores(corpus, submissions if scored else [], ranks, of_segments=True)
+    return [
+        {
+            "number": segment.number,
+            "key": segment.key,
+            "document": documents[segment.document_number].name,
+            "domain": documents[segment.document_number].domain,
+            "source": segment.text,
+            "references": {name: texts[row] for name, texts in references.items()},
+            "translations": {name: texts[row] for name, texts in outputs.items()},
+            "scores": scores[row],
+        }
+        for row, segment in enumerate(segments)
+    ]
+
+
+def _scores(
+    corpus: Corpus,
+    submissions: Sequence[Submission],
+    runs: Sequence[Array] | Array,
+    of_segments: bool,
+) -> list[Scores]:
+    """The scores of each run of segments, given by their places in document order."""
+    found: list[Scores] = [{} for _ in runs]
+    if not (found and submissions):
+        return found
+    names, metrics = {sub.pk: str(sub.version) for sub in submissions}, metrics_for(corpus)
+    scores = current_scores(corpus, submissions)
+    rows = rows_at([score.pk for score in scores], np.concatenate(runs))
+    starts = offsets_of([len(run) for run in runs])[:-1]
+    for score in scores:
+        sums, metric = np.add.reduceat(rows[score.pk], starts), metrics[score.metric]
+        values = (metric.segment_score if of_segments else metric.score)(sums[:, :-1]).tolist()
+        for run in np.flatnonzero(sums[:, -1]).tolist():
+            found[run].setdefault(names[score.submission_id], {})[score.metric] = values[run]
+    return found

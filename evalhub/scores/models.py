@@ -1,0 +1,68 @@
+from django.db import models
+
+from evalhub.accounts.models import InProject
+from evalhub.systems.models import Submission
+
+
+class Score(InProject):
+    """One metric's result for a submission. Those made from earlier inputs stay as history."""
+
+    project_path = "submission__corpus__project"
+
+    submission = models.ForeignKey(
+        Submission, models.CASCADE, related_name="scores", db_index=False
+    )
+    metric = models.CharField(max_length=100)
+    signature = models.TextField()
+    inputs = models.CharField(max_length=64, help_text="A fingerprint of the texts and settings.")
+    notes = models.JSONField(default=list)
+    complete = models.BooleanField(default=False, help_text="Nothing reads it until this is set.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "metric", "inputs"], name="scored_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.metric} of {self.submission}"
+
+
+class Total(InProject):
+    """A score over the whole corpus or one domain."""
+
+    project_path = "score__submission__corpus__project"
+
+    score = models.ForeignKey(Score, models.CASCADE, related_name="totals", db_index=False)
+    domain = models.TextField(blank=True, help_text="Empty for the whole corpus.")
+    value = models.FloatField()
+    low = models.FloatField(null=True, help_text="The 95% interval; one segment has none.")
+    high = models.FloatField(null=True)
+    segments = models.PositiveIntegerField(help_text="Those that have a reference.")
+    resampled = models.CharField(max_length=10, help_text="documents or segments")
+    units = models.BinaryField(help_text="The statistics summed by resampling unit, as .npy.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["score", "domain"], name="one_total")]
+
+    def __str__(self) -> str:
+        return f"{self.score}: {self.value:.2f}"
+
+
+class StatisticsBlock(models.Model):
+    """The statistics of `SIZE` segments, in document order, as .npy.
+
+    A last column marks the segments that have a reference.
+    """
+
+    SIZE = 500
+
+    pk = models.CompositePrimaryKey("score", "number")
+    score = models.ForeignKey(Score, models.CASCADE, related_name="blocks", db_index=False)
+    number = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Block {self.number} of {self.score}"

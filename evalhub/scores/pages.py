@@ -1,0 +1,123 @@
+"""The analysis pages of the console."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from evalhub.accounts.console import Request, page, route
+from evalhub.accounts.models import Role
+from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import check_domain
+from evalhub.jobs.models import Job
+from evalhub.scores import charts, details, results, services
+from evalhub.systems.models import System
+from evalhub.systems.services import submissions_of
+
+VERSIONS_SHOWN = 4
+CORPORA_ON_HOME = 12
+ROWS_A_PAGE = 50
+
+
+def home_context(request: Request, context: dict[str, Any]) -> dict[str, Any]:
+    corpora = Corpus.objects.allowed(request.user).select_related("project").order_by("-id")
+    return context | {
+        "corpora": corpora.annotate(versions=Count("submissions"))[:CORPORA_ON_HOME],
+        "jobs": Job.objects.allowed(request.user)[:5],
+        "may_upload": request.user.has_role(Role.MANAGER),
+    }
+
+
+def leaderboard(request: Request, corpus: int) -> HttpResponse:
+    context = _corpus_context(request, corpus)
+    found, metric = context["corpus"], context["metric"]
+    board = results.leaderboard(found, metric.name, context["domain"], "newest" in request.GET)
+    context |= _table_context(board, context) | {"bars": charts.interval_bars(board)}
+    jobs = [job for job in services.latest_jobs(found) if job.state != Job.State.DONE]
+    return page(request, "scores/leaderboard.html", found.name, jobs=jobs, **context)
+
+
+def history(request: Request, system: int) -> HttpResponse:
+    found = get_object_or_404(System.objects.allowed(request.user), pk=system)
+    corpora = list(Corpus.objects.filter(submissions__version__system=found).distinct())
+    context: dict[str, Any] = {"system": found, "corpora": corpora}
+    if corpora:
+        chosen = {str(corpus.pk): corpus for corpus in corpora}.get(request.GET.get("corpus"))
+        context |= _corpus_context(request, (chosen or corpora[0]).pk)
+        past = results.history(found, context["corpus"], context["metric"].name, context["domain"])
+        context |= _table_context(past, context) | {"chart": charts.history_chart(past)}
+    return page(request, "scores/history.html", found.name, **context)
+
+
+def documents(request: Request, corpus: int) -> HttpResponse:
+    context = _corpus_context(request, corpus)
+    found, rows = context["corpus"], context["corpus"].documents.all()
+    context |= _choices(request, found)
+    context |= _paged(request, rows.filter(domain=context["domain"]) if context["domain"] else rows)
+    context["rows"] = details.document_details(found, list(context["page"]), context["chosen"])
+    return page(request, "scores/documents.html", found.name, **context)
+
+
+def segments(request: Request, corpus: int, number: int) -> HttpResponse:
+    context = _corpus_context(request, corpus)
+    found = context["corpus"]
+    document = get_object_or_404(found.documents, number=number)
+    context |= _choices(request, found) | _paged(request, document.segments())
+    context["rows"] = details.segment_details(found, list(context["page"]), context["chosen"])
+    return page(request, "scores/segments.html", found.name, document=document, **context)
+
+
+@require_POST
+def rescore(request: Request, corpus: int) -> HttpResponse:
+    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    found.require_role(request.user, Corpus.editor_role)
+    if not services.queue_scoring(found):
+        messages.info(request, "All scores are up to date.")
+    return redirect("leaderboard", corpus)
+
+
+def _corpus_context(request: Request, corpus: int) -> dict[str, Any]:
+    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    check_domain(found, request.GET.get("domain", ""))
+    return {
+        "corpus": found,
+        "metrics": services.metrics_for(found),
+        "metric": services.metric_named(found, request.GET.get("metric")),
+        "domain": request.GET.get("domain", ""),
+        "may_edit": found.editable_by(request.user),
+    }
+
+
+def _table_context(table: results.Results, context: dict[str, Any]) -> dict[str, Any]:
+    cells = [(name, cell) for entry in table["systems"] for name, cell in entry["scores"].items()]
+    return {
+        "results": table,
+        "verdicts": results.verdicts(table, context["metric"].label),
+        "signatures": {name: cell["signature"] for name, cell in cells if not cell["stale"]},
+        "stale": any(cell["stale"] for _, cell in cells),
+    }
+
+
+def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:
+    """The versions to show side by side: those asked for, or else the newest few."""
+    submissions, asked = list(submissions_of(corpus)), request.GET.getlist("submission")
+    chosen = [submission for submission in submissions if str(submission.pk) in asked]
+    chosen = chosen or submissions[-VERSIONS_SHOWN:]
+    return {"submissions": submissions, "chosen": chosen, "names": [str(s.version) for s in chosen]}
+
+
+def _paged(request: Request, rows: Any) -> dict[str, Any]:
+    return {"page": Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))}
+
+
+urlpatterns = [
+    route("corpus/<int:corpus>/", leaderboard, "leaderboard"),
+    route("corpus/<int:corpus>/documents/", documents, "documents"),
+    route("corpus/<int:corpus>/documents/<int:number>/", segments, "segments"),
+    route("corpus/<int:corpus>/rescore/", rescore, "rescore"),
+    route("system/<int:system>/", history, "history"),
+]

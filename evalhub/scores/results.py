@@ -1,0 +1,198 @@
+"""Leaderboards and histories, in the one shape that pages, the API and commands present."""
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import check_domain
+from evalhub.scores import significance
+from evalhub.scores.models import Total
+from evalhub.scores.services import current_inputs, metric_named, metrics_for
+from evalhub.systems.models import Submission, System
+from evalhub.systems.services import submissions_of
+from scoring import Metric
+from scoring.stats.resampling import LEVEL
+
+Change = Literal["better", "worse", "unclear", "same"]
+
+
+class Cell(TypedDict):
+    """One score. `delta`, `p_value` and `change` compare it with the previous version's."""
+
+    score: float
+    low: float | None
+    high: float | None
+    signature: str
+    stale: bool
+    delta: float | None
+    p_value: float | None
+    change: Change | None
+
+
+class Entry(TypedDict):
+    submission: int
+    system_id: int
+    system: str
+    version: str
+    date: str
+    note: str
+    human: bool
+    newest: bool
+    previous: str | None
+    rank: int | None
+    cluster: int | None
+    untranslated: bool
+    warnings: list[str]
+    scores: dict[str, Cell]
+
+
+class Results(TypedDict):
+    corpus: str
+    domain: str
+    metric: str
+    resampled: str | None
+    notes: list[str]
+    systems: list[Entry]
+
+
+def leaderboard(
+    corpus: Corpus, metric: str | None = None, domain: str = "", newest: bool = False
+) -> Results:
+    """Best first. Stale scores and untranslated output get no rank, and come last."""
+    table = _Table(corpus, list(submissions_of(corpus)), domain)
+    ranking = metric_named(corpus, metric)
+    entries = [entry for entry in table.entries() if entry["newest"] or not newest]
+    ranked = _ranked(table, entries, ranking)
+    return table.results(ranking, ranked + [entry for entry in entries if entry["rank"] is None])
+
+
+def history(system: System, corpus: Corpus, metric: str | None = None, domain: str = "") -> Results:
+    """Oldest first."""
+    table = _Table(corpus, list(submissions_of(corpus).filter(version__system=system)), domain)
+    return table.results(metric_named(corpus, metric), table.entries())
+
+
+def _ranked(table: "_Table", entries: list[Entry], metric: Metric) -> list[Entry]:
+    rows = [
+        (e, table.current(e["submission"], metric.name)) for e in entries if not e["untranslated"]
+    ]
+    scored = [(entry, total) for entry, total in rows if total]
+    scored.sort(key=lambda row: row[1].value, reverse=metric.higher_is_better)
+    clusters = significance.clusters(metric, [total for _, total in scored])
+    values = [total.value for _, total in scored]
+    for (entry, total), cluster in zip(scored, clusters, strict=True):
+        entry["rank"], entry["cluster"] = values.index(total.value) + 1, cluster
+    return [entry for entry, _ in scored]
+
+
+class _Table:
+    """The totals of some submissions on one corpus: the current ones, or else the latest."""
+
+    def __init__(self, corpus: Corpus, submissions: Sequence[Submission], domain: str) -> None:
+        check_domain(corpus, domain)
+        self.corpus, self.submissions, self.domain = corpus, submissions, domain
+        self.metrics, self.inputs = metrics_for(corpus), current_inputs(corpus)
+        stored = Total.objects.filter(score__submission__in=submissions, domain=domain)
+        # Later ones replace earlier ones, and current ones sort last.
+        totals = sorted(stored.select_related("score").defer("units"), key=self._is_current)
+        self.totals = {(t.score.submission_id, t.score.metric): t for t in totals}
+
+    def _is_current(self, total: Total) -> bool:
+        return total.score.inputs == self.inputs.get(total.score.metric)
+
+    def current(self, submission: int, metric: str) -> Total | None:
+        total = self.totals.get((submission, metric))
+        return total if total and self._is_current(total) else None
+
+    def results(self, metric: Metric, entries: list[Entry]) -> Results:
+        current = list(filter(self._is_current, self.totals.values()))
+        return {
+            "corpus": self.corpus.name,
+            "domain": self.domain,
+            "metric": metric.name,
+            "resampled": current[0].resampled if current else None,
+            "notes": list(dict.fromkeys(note for total in current for note in total.score.notes)),
+            "systems": entries,
+        }
+
+    def entries(self) -> list[Entry]:
+        latest: dict[int, Entry] = {}
+        pairs: dict[significance.Pair, Cell] = {}
+        entries = []
+        for submission in self.submissions:
+            entry = self._entry(submission)
+            if before := latest.get(entry["system_id"]):
+                before["newest"], entry["previous"] = False, before["version"]
+                pairs |= self._comparable(before, entry)
+            latest[entry["system_id"]] = entry
+            entries.append(entry)
+        for (old, new), p_value in significance.p_values(self.metrics, list(pairs)).items():
+            _compare(pairs[old, new], self.metrics[new.score.metric], old.value, p_value)
+        return entries
+
+    def _comparable(self, before: Entry, entry: Entry) -> dict[significance.Pair, Cell]:
+        pairs = {}
+        for name, cell in entry["scores"].items():
+            old, new = (self.current(side["submission"], name) for side in (before, entry))
+            if old and new:
+                pairs[old, new] = cell
+        return pairs
+
+    def _entry(self, submission: Submission) -> Entry:
+        version = submission.version
+        totals = {name: self.totals.get((submission.pk, name)) for name in self.metrics}
+        return {
+            "submission": submission.pk,
+            "system_id": version.system_id,
+            "system": version.system.name,
+            "version": version.label,
+            "date": version.date.isoformat(),
+            "note": version.note,
+            "human": version.system.is_human,
+            "newest": True,
+            "previous": None,
+            "rank": None,
+            "cluster": None,
+            "untranslated": submission.untranslated,
+            "warnings": submission.warnings,
+            "scores": {name: self._cell(total) for name, total in totals.items() if total},
+        }
+
+    def _cell(self, total: Total) -> Cell:
+        return {
+            "score": total.value,
+            "low": total.low,
+            "high": total.high,
+            "signature": total.score.signature,
+            "stale": not self._is_current(total),
+            "delta": None,
+            "p_value": None,
+            "change": None,
+        }
+
+
+def _compare(cell: Cell, metric: Metric, before: float, p_value: float) -> None:
+    delta = cell["score"] - before
+    cell["delta"], cell["p_value"] = delta, p_value
+    if p_value < LEVEL:
+        cell["change"] = "better" if (delta > 0) == metric.higher_is_better else "worse"
+    else:
+        cell["change"] = "unclear" if delta else "same"
+
+
+def verdicts(results: Results, label: str) -> list[tuple[Change, str]]:
+    """For each system, a sentence on whether its newest version beats the one before."""
+    phrases = {
+        "better": "is better than",
+        "worse": "is worse than",
+        "unclear": "is not clearly different from",
+        "same": "scores the same as",
+    }
+    sentences = []
+    for entry in results["systems"]:
+        cell = entry["scores"].get(results["metric"])
+        if entry["newest"] and cell and (change := cell["change"]):
+            new, old = (f"{entry['system']}@{v}" for v in (entry["version"], entry["previous"]))
+            figures = f"{label} {cell['delta']:+.2f}, p = {cell['p_value']:.3f}"
+            sentences.append((change, f"{new} {phrases[change]} {old} ({figures})."))
+    return sentences

@@ -1,0 +1,52 @@
+"""Arrays of statistics, into the database and out of it."""
+
+import io
+from collections.abc import Collection
+
+import numpy as np
+
+from evalhub.corpora.columns import copy_rows
+from evalhub.scores.models import Score, StatisticsBlock
+from scoring.arrays import Array
+
+SIZE = StatisticsBlock.SIZE
+
+
+def pack(array: Array) -> bytes:
+    """Counts are kept in the narrowest type that holds them."""
+    narrow = array.astype(np.min_scalar_type(int(array.max(initial=0))))
+    buffer = io.BytesIO()
+    np.save(buffer, narrow if np.array_equal(narrow, array) else array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def unpack(data: bytes | memoryview) -> Array:
+    return np.load(io.BytesIO(data), allow_pickle=False).astype(float)
+
+
+class BlockWriter:
+    """Cuts a score's rows, as they arrive, into blocks of a fixed size."""
+
+    def __init__(self, score: Score) -> None:
+        self.score, self.written = score, 0
+        self.waiting: list[Array] = []
+
+    def write(self, rows: Array, *, last: bool) -> None:
+        rows = np.concatenate([*self.waiting, rows])
+        ready = len(rows) if last else len(rows) - len(rows) % SIZE
+        blocks = [pack(rows[start : start + SIZE]) for start in range(0, ready, SIZE)]
+        numbered = ((self.score.pk, *block) for block in enumerate(blocks, self.written))
+        copy_rows(StatisticsBlock, "score_id number data", numbered)
+        self.written += len(blocks)
+        self.waiting = [rows[ready:]]
+
+
+def rows_at(score_ids: Collection[int], ranks: Array) -> dict[int, Array]:
+    """Each score's rows at these places in document order, reading only the blocks they are in."""
+    numbers, block_of = np.unique(ranks // SIZE, return_inverse=True)
+    stored = StatisticsBlock.objects.filter(score__in=score_ids, number__in=numbers.tolist())
+    blocks: dict[int, list[Array]] = {}
+    for score_id, data in stored.order_by("number").values_list("score", "data"):
+        blocks.setdefault(score_id, []).append(unpack(data))
+    rows = block_of * SIZE + ranks % SIZE
+    return {score_id: np.concatenate(arrays)[rows] for score_id, arrays in blocks.items()}

@@ -1,0 +1,176 @@
+"""Django's and Celery's settings. docs/running.md lists the environment variables."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+
+import dj_database_url
+from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
+
+from evalhub import home
+from evalhub.navigation import SIDEBAR
+
+PACKAGE = Path(__file__).parent
+
+DEBUG = False
+SECRET_KEY = os.environ.get("EVALHUB_SECRET_KEY") or home.secret()
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *os.environ.get("EVALHUB_ALLOWED_HOSTS", "").replace(",", " ").split(),
+]
+ROOT_URLCONF = "evalhub.urls"
+WSGI_APPLICATION = "evalhub.wsgi.application"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+DATABASES = {
+    "default": dj_database_url.parse(home.database_url(), conn_max_age=600, conn_health_checks=True)
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "unfold.apps.BasicAppConfig",
+    # urls.py loads the admin modules, so that commands and workers start without them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "django_filters",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
+    "axes",
+    "evalhub.accounts",
+    "evalhub.jobs",
+    "evalhub.corpora",
+    "evalhub.systems",
+    "evalhub.scores",
+    "evalhub.exchange",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "evalhub.accounts.middleware.RefusalMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [PACKAGE / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [PACKAGE / "static"]
+WHITENOISE_USE_FINDERS = True  # serves from the installed packages, with no collectstatic step
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler", "level": "WARNING"}},
+    "root": {"handlers": ["console"]},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+    "sesame.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+SESSION_COOKIE_NAME = "evalhub_session"  # browsers share cookies between ports of localhost
+CSRF_COOKIE_NAME = "evalhub_csrf"
+SESAME_MAX_AGE = timedelta(hours=1)
+SESAME_ONE_TIME = True
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "locked_out.html"
+KNOX_TOKEN_MODEL = "accounts.Token"
+REST_KNOX = {"TOKEN_TTL": None, "AUTH_HEADER_PREFIX": "Bearer", "TOKEN_PREFIX": "evh_"}
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "script-src": [SELF, UNSAFE_EVAL],  # the admin theme's Alpine.js evaluates attributes
+        "style-src": [SELF, UNSAFE_INLINE],
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "knox.auth.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["evalhub.accounts.rest.RolePermission"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["evalhub.accounts.rest.Filters"],
+    "DEFAULT_PAGINATION_CLASS": "evalhub.accounts.rest.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "evalhub.accounts.rest.handle_exception",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "EvalHub",
+    "DESCRIPTION": "Send a token as `Authorization: Bearer TOKEN`.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+UNFOLD = {
+    "SITE_TITLE": "EvalHub",
+    "SITE_HEADER": "EvalHub",
+    "SITE_SYMBOL": "translate",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}evalhub/icon.svg"}],
+    "STYLES": [f"{STATIC_URL}evalhub/console.css"],
+    "SCRIPTS": [f"{STATIC_URL}evalhub/console.js"],
+    "DASHBOARD_CALLBACK": "evalhub.scores.pages.home_context",
+    "SIDEBAR": {"navigation": SIDEBAR},
+}
+
+JOB_HANDLERS = {"score": "evalhub.scores.tasks.score_submission"}
+CELERY_BROKER_URL = os.environ.get("EVALHUB_BROKER_URL") or "pgmq://database"
+if CELERY_BROKER_URL == "pgmq://database":
+    CELERY_BROKER_TRANSPORT = "evalhub.jobs.transport:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"wait_time_seconds": 0}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends again what the broker did not take
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # pgmq cannot carry it
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "sweep", "schedule": 30, "options": {"expires": 30}}}

@@ -1,0 +1,1 @@
+"""Systems, their versions, and what each version made of a corpus."""

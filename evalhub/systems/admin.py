@@ -1,0 +1,85 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+
+from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, link, site
+from evalhub.systems.models import Submission, System, Version
+
+GLOSSARY_ENTRIES_SHOWN = 200
+
+
+class MadeByUpload(ScopedAdmin):
+    empty_hint = "Upload a version's translations of a corpus, and it will appear here."
+
+    def add_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
+        return redirect("upload-version")
+
+
+@admin.register(System, site=site)
+class SystemAdmin(MadeByUpload):
+    list_display = ["history", "project", "version_count", "is_human", "edit"]
+    list_display_links = None
+    list_filter = [("project", VisibleChoices), "is_human"]
+    search_fields = ["name"]
+    readonly_fields = ["project", "name"]
+    fields = ["project", "name", "description", "is_human"]
+
+    def get_queryset(self, request: Request) -> QuerySet:
+        return super().get_queryset(request).annotate(version_count=Count("versions"))
+
+    @admin.display(description="Name", ordering="name")
+    def history(self, system: System) -> str:
+        return link(system, "history", system.pk)
+
+    @admin.display(description="Versions")
+    def version_count(self, system: Any) -> int:
+        return system.version_count
+
+    @admin.display(description="")
+    def edit(self, system: System) -> str:
+        return link("Settings", "admin:systems_system_change", system.pk)
+
+
+@admin.register(Version, site=site)
+class VersionAdmin(MadeByUpload):
+    list_display = ["__str__", "date", "note"]
+    list_filter = [("system", VisibleChoices)]
+    list_select_related = ["system"]
+    ordering = ["-date", "-id"]
+    search_fields = ["system__name", "label", "note"]
+    readonly_fields = ["system", "label", "glossary_table"]
+    fields = ["system", "label", "date", "note", "metadata", "glossary_table"]
+
+    def save_model(self, request: Request, obj: Version, form: Any, change: bool) -> None:
+        obj.metadata = obj.metadata or {}  # an emptied box gives None
+        obj.save()
+
+    @admin.display(description="Glossary")
+    def glossary_table(self, version: Version) -> str:
+        entries = version.glossary.all()
+        context = {"entries": entries[:GLOSSARY_ENTRIES_SHOWN], "count": entries.count()}
+        return render_to_string("systems/glossary.html", context)
+
+
+@admin.register(Submission, site=site)
+class SubmissionAdmin(MadeByUpload):
+    list_display = ["version", "leaderboard", "findings", "created"]
+    list_filter = [("corpus", VisibleChoices)]
+    list_select_related = ["version__system", "corpus"]
+    ordering = ["-id"]
+    fields = ["version", "leaderboard", "findings", "created"]
+
+    def has_change_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
+
+    @admin.display(description="Corpus")
+    def leaderboard(self, submission: Submission) -> str:
+        return link(submission.corpus, "leaderboard", submission.corpus_id)
+
+    @admin.display(description="Warnings")
+    def findings(self, submission: Submission) -> str:
+        return " ".join(submission.warnings)

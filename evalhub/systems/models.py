@@ -1,0 +1,96 @@
+import datetime
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from evalhub.accounts.models import InProject, Project, validate_name
+from evalhub.corpora.models import Corpus, NumberedText
+from evalhub.formats.limits import NAME_CHARACTERS
+
+
+def validate_part(name: str) -> None:
+    validate_name(name)
+    if "@" in name:
+        raise ValidationError("@ separates a system from its version, so neither can contain it.")
+
+
+def validate_metadata(metadata: object) -> None:
+    if not isinstance(metadata, dict):
+        raise ValidationError('Metadata must be a JSON object, such as {"commit": "4f2a"}.')
+
+
+class System(InProject):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=NAME_CHARACTERS, validators=[validate_part])
+    description = models.TextField(blank=True)
+    is_human = models.BooleanField("human translation", default=False)
+
+    class Meta:
+        ordering = ["name", "id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_system_a_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Version(InProject):
+    project_path = "system__project"
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="versions")
+    label = models.CharField(max_length=NAME_CHARACTERS, validators=[validate_part])
+    date = models.DateField(
+        default=datetime.date.today,
+        help_text="Versions are ordered by date, then by when they were added.",
+    )
+    note = models.TextField(blank=True, help_text="What changed, such as dictionary update.")
+    metadata = models.JSONField(default=dict, blank=True, validators=[validate_metadata])
+
+    class Meta:
+        ordering = ["date", "id"]
+        constraints = [models.UniqueConstraint(fields=["system", "label"], name="version_label")]
+
+    def __str__(self) -> str:
+        return f"{self.system}@{self.label}"
+
+
+class GlossaryEntry(models.Model):
+    version = models.ForeignKey(Version, models.CASCADE, related_name="glossary")
+    source = models.TextField()
+    target = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "glossary entries"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.source} → {self.target}"
+
+
+class Submission(InProject):
+    """What one version made of one corpus. Its translations never change."""
+
+    project_path = "corpus__project"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="submissions", db_index=False)
+    version = models.ForeignKey(Version, models.CASCADE, related_name="submissions")
+    digest = models.CharField(max_length=64, editable=False)
+    warnings = models.JSONField(default=list)
+    untranslated = models.BooleanField(default=False, help_text="Most of it copies the source.")
+    checked_against = models.CharField(max_length=64, blank=True, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["version__date", "version_id", "id"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "version"], name="one_submission")]
+
+    def __str__(self) -> str:
+        return f"{self.version} on {self.corpus}"
+
+
+class Translation(NumberedText):
+    """An empty translation has no row."""
+
+    pk = models.CompositePrimaryKey("submission", "number")
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="texts", db_index=False)

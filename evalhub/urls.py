@@ -1,0 +1,45 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import SimpleRouter
+from sesame.views import LoginView
+
+from evalhub.accounts import api as accounts
+from evalhub.accounts.console import site
+from evalhub.exchange import api as exchange
+from evalhub.health import health
+from evalhub.jobs import api as jobs
+from evalhub.scores import api as scores
+from evalhub.systems import api as systems
+
+admin.autodiscover()
+
+api = SimpleRouter()
+api.register("projects", accounts.ProjectViewSet)
+api.register("members", accounts.MemberViewSet)
+api.register("users", accounts.UserViewSet)
+api.register("tokens", accounts.TokenViewSet)
+api.register("jobs", jobs.JobViewSet)
+api.register("corpora", exchange.CorpusViewSet)
+api.register("corpora", scores.CorpusResultsViewSet, "corpus-results")
+api.register("systems", systems.SystemViewSet)
+api.register("systems", scores.SystemResultsViewSet, "system-results")
+api.register("versions", systems.VersionViewSet)
+api.register("submissions", exchange.SubmissionViewSet)
+api.register("scores", scores.ScoreViewSet)
+api.register("metrics", scores.MetricViewSet, "metric")
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index"), name="root"),
+    path("healthz", health, name="health"),
+    path("sign-in/", LoginView.as_view(), name="sign-in-link"),
+    path("api/v1/", RedirectView.as_view(pattern_name="api-docs"), name="api-root"),
+    path("api/v1/", include(api.urls)),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("", include("evalhub.jobs.admin")),
+    path("", include("evalhub.scores.pages")),
+    path("", include("evalhub.exchange.pages")),
+    path("admin/", site.urls),
+]

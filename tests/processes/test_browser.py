@@ -1,0 +1,79 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import need
+
+PASSWORD = "correct-horse-9"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture
+def page(site):
+    names = [
+        os.environ.get("EVALHUB_TEST_BROWSER", "chromium"),
+        "chromium-browser",
+        "google-chrome",
+    ]
+    program = need(next(filter(None, map(shutil.which, names)), None), "Chromium is not installed")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(
+            base_url=site.url
+        )
+        errors = []
+        page.on("pageerror", errors.append)
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        expect.set_options(timeout=60_000)
+        yield page
+        assert errors == []
+
+
+def sign_in(site, page, name):
+    options = ["--role", "manager", "--project", name, "--password-stdin"]
+    site.installation.run("user", "add", name, *options, stdin=PASSWORD)
+    page.goto("/")
+    page.get_by_label("Username").fill(name)
+    page.locator("[name=password]").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+
+
+def test_a_lead_uploads_a_corpus_and_two_versions_and_reads_the_leaderboard(site, page, data):
+    folder = data / "wmt22/de-en"
+    sign_in(site, page, "lead")
+    page.get_by_role("link", name="Upload a corpus").click()
+    page.get_by_label("Name").fill("general")
+    page.get_by_label("Languages").fill("de-en")
+    page.get_by_label("source text").set_input_files(next(folder.glob("sources/*")))
+    page.get_by_label("References").set_input_files(sorted(folder.glob("references/*")))
+    page.get_by_label("Documents").set_input_files(folder / "de-en.docs")
+    page.get_by_role("button", name="Upload").click()
+    for label, system in [("1", "LT22"), ("2", "Online-A")]:
+        page.get_by_role("link", name="Upload a version").click()
+        page.get_by_label("System").fill("engine")
+        page.get_by_label("Version").fill(label)
+        page.get_by_label("Translations").set_input_files(
+            next(folder.glob(f"system-outputs/*.{system}.*"))
+        )
+        page.get_by_role("button", name="Upload").click()
+
+    expect(page.get_by_text("engine@2 is better than engine@1")).to_be_visible()
+    best = page.locator("#scores tbody tr").first
+    expect(best).to_contain_text("engine@2")
+    expect(best.locator("[data-metric=bleu] b")).to_have_text("50.15")  # as WMT published
+    expect(best.locator("[data-metric=chrf] b")).to_have_text("66.35")
+    page.get_by_label("Domain").select_option("news")
+    expect(best.locator("[data-metric=bleu] b")).not_to_have_text("50.15")
+
+    page.get_by_role("link", name="Documents").click()
+    page.locator("tbody a").first.click()
+    expect(page.locator("#segment-1")).to_contain_text("Die Ware hat unter 20 Euro gekostet.")
+    page.get_by_role("link", name="Leaderboard").click()
+    page.get_by_role("link", name="engine@2").click()
+    expect(page.locator(".plot circle")).to_have_count(2)
+
+
+def test_the_api_docs_can_be_browsed(page):
+    page.goto("/api/docs/")
+    expect(page.get_by_text("/api/v1/submissions/", exact=True).first).to_be_visible()

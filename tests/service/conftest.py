@@ -1,0 +1,76 @@
+"""A standing cast, and a project with one scored corpus."""
+
+from types import SimpleNamespace
+
+import pytest
+from django.test import Client
+
+from evalhub.accounts import services as accounts
+from evalhub.accounts.models import Role
+from evalhub.exchange import imports
+from evalhub.jobs import runner
+from evalhub.jobs.models import Job
+from tests.support import file_of
+
+SIZE = 60
+SOURCE = [f"die Katze Nummer {n} saß auf der Matte" for n in range(SIZE)]
+REFERENCE = [f"the cat number {n} sat on the mat" for n in range(SIZE)]
+POOR = [f"a cat no. {n} was sitting on {'the ' * (n % 2)}rug" for n in range(SIZE)]
+GOOD = [f"the cat number {n} sat on {'a' if n % 3 else 'the'} mat" for n in range(SIZE)]
+DOCS = [f"{'news' if n < 40 else 'chat'}\tdoc{n // 2}" for n in range(SIZE)]
+
+
+def run_jobs():
+    for job in Job.objects.all():
+        runner.run(job.pk)
+
+
+def make_corpus(project, name="cats", **changes):
+    texts = {"source": file_of(SOURCE), "references": [file_of(REFERENCE)], "docs": file_of(DOCS)}
+    return imports.import_corpus(project, name, **{"languages": "de-en"} | texts | changes).corpus
+
+
+def submit(corpus, name, lines, **details):
+    [submission] = imports.submit(corpus, name, translations=lines, **details).submissions
+    run_jobs()
+    return submission
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def with_token(user, read_only=False):
+    _, key = accounts.create_token(user, "test", read_only)
+    return Client(headers={"Authorization": f"Bearer {key}"})
+
+
+@pytest.fixture
+def project(db):
+    return accounts.ensure_project("team")
+
+
+@pytest.fixture
+def cast(project):
+    people = {role: accounts.create_user(role) for role in [*Role.values, "outsider"]}
+    for role in Role.values:
+        accounts.set_role(project, people[role], role)
+    accounts.create_project(people["outsider"], "elsewhere")
+    return SimpleNamespace(**people, administrator=accounts.create_user("root", is_superuser=True))
+
+
+@pytest.fixture
+def corpus(project):
+    return make_corpus(project)
+
+
+@pytest.fixture
+def api(cast):
+    return with_token(cast.manager)
+
+
+@pytest.fixture
+def pages(cast):
+    return signed_in(cast.manager)

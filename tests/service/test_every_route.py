@@ -1,0 +1,179 @@
+"""Tries every route, by every method, in every role and as an outsider.
+
+Routes come from the URL configuration, so a new one is tried with no change here. Any route that
+changes data must be listed in `writes` with a valid request and the least role that may make it.
+"""
+
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from evalhub.accounts import services as accounts
+from evalhub.accounts.models import Membership, Project, Role, Token, User
+from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import configure
+from evalhub.jobs.models import Job
+from evalhub.scores.models import Score
+from evalhub.systems.models import Submission, System, Version
+from tests.service.conftest import make_corpus, signed_in, submit, with_token
+from tests.support import file_of
+
+SECRET = "s3cret"  # in every name and text of the project
+PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
+RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "administrator"]
+ABOUT_ONESELF = {
+    "project-list",
+    "token-list",
+    "admin:accounts_project_add",
+    "admin:accounts_token_add",
+}
+
+
+def upload(content):
+    return SimpleUploadedFile("upload.txt", content.encode())
+
+
+def writes(ids):
+    """For each route that changes data: the least role, and a request that would succeed."""
+    project, corpus = {"project": ids[Project]}, {"corpus": ids[Corpus]}
+    texts = {"name": "new", "languages": "de-en", "source": upload("eins\n"), **project}
+    version = {"name": "n@1", "system": "n", "version": "1", "file": upload("x\n"), **corpus}
+    edit = {"description": "changed", "note": "changed", "date": "2020-01-01", "post": "yes"}
+    person = {"username": "new", "password1": "long-enough-1", "password2": "long-enough-1"}
+    member = {"user": "root", "role": "owner", "post": "yes", **project}
+    groups = {
+        "corpus-list upload-corpus": ("manager", texts),
+        "submission-list upload-version": ("manager", version),
+        "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
+        "admin:corpora_corpus_change admin:corpora_corpus_delete": ("manager", edit),
+        "admin:systems_system_change admin:systems_system_delete": ("manager", edit),
+        "admin:systems_version_change admin:systems_version_delete": ("manager", edit),
+        "admin:systems_submission_delete": ("manager", edit),
+        "rescore corpus-results-rescore retry-job job-retry": ("manager", {}),
+        "project-list project-detail admin:accounts_project_add": ("owner", {"name": "new"}),
+        "admin:accounts_project_change admin:accounts_project_delete": (
+            "owner",
+            edit | {"name": "n"},
+        ),
+        "membership-list membership-detail admin:accounts_membership_add": ("owner", member),
+        "admin:accounts_membership_change admin:accounts_membership_delete": ("owner", member),
+        "token-detail admin:accounts_token_delete": ("administrator", edit),  # it is theirs
+        "token-list admin:accounts_token_add": ("viewer", {"name": "new"}),
+        "user-list user-detail admin:accounts_user_add": ("administrator", person),
+        "admin:accounts_user_change admin:auth_user_password_change": ("administrator", person),
+    }
+    return {name: write for names, write in groups.items() for name in names.split()}
+
+
+@pytest.fixture
+def ids(project, cast):
+    """A row of every model, each marked with the secret."""
+    Project.objects.filter(pk=project.pk).update(name=SECRET)
+    texts = {"source": file_of([SECRET]), "references": [file_of([SECRET])]}
+    corpus = make_corpus(project, SECRET, docs=file_of([f"{SECRET}\t{SECRET}"]), **texts)
+    glossary = file_of([f"{SECRET}\t{SECRET}"])
+    submission = submit(corpus, f"{SECRET}@{SECRET}", [SECRET], note=SECRET, glossary=glossary)
+    configure(corpus, lowercase=True)  # so that there is something to score again
+    Job.objects.update(state=Job.State.FAILED, reason=SECRET)
+    member = accounts.set_role(project, accounts.create_user(SECRET), Role.VIEWER)
+    token, _ = accounts.create_token(cast.administrator, SECRET)
+    rows = [project, corpus, submission, submission.version, submission.version.system, member]
+    rows += [member.user, token, Job.objects.first(), Score.objects.first()]
+    return {type(row): row.pk for row in rows}
+
+
+def routes(resolver=None, namespace=""):
+    for entry in (resolver or get_resolver()).url_patterns:
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, f"{entry.namespace}:" if entry.namespace else namespace)
+        elif entry.name:
+            yield namespace + entry.name, entry
+
+
+def address(name, entry, ids):
+    by_name = {model._meta.model_name: pk for model, pk in ids.items()}
+    view = getattr(entry.callback, "cls", None)
+    model = getattr(getattr(view, "queryset", None), "model", None)
+    model = model or getattr(getattr(entry.callback, "model_admin", None), "model", User)
+    known = by_name | dict.fromkeys(["pk", "object_id", "id"], ids[model])
+    known |= {"number": 1, "app_label": "corpora", "content_type_id": 1}
+    path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
+    return f"{path}?corpus={ids[Corpus]}"
+
+
+def send(client, method, path, body):
+    """The reply, its text, and whether stored data changed. The change is undone."""
+    with transaction.atomic():
+        before = snapshot()
+        for value in body.values():
+            getattr(value, "seek", int)(0)
+        if method in ("get", "post"):
+            reply = getattr(client, method)(path, body if method == "post" else None)
+        else:
+            plain = {key: value for key, value in body.items() if isinstance(value, str | int)}
+            reply = getattr(client, method)(path, plain, content_type="application/json")
+        text, changed = reply.getvalue().decode(), snapshot() != before
+        transaction.set_rollback(True)
+    client.cookies.pop("messages", None)
+    return reply, text, changed
+
+
+def snapshot():
+    models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
+    tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(tables)}")
+        return cursor.fetchone()
+
+
+def attempts(client, ids):
+    for name, entry in routes():
+        if name != "admin:logout":
+            path, (least, body) = address(name, entry, ids), writes(ids).get(name, (None, {}))
+            methods = ["get", "post"] + ["put", "patch", "delete"] * path.startswith("/api/")
+            yield name, least, {method: send(client, method, path, body) for method in methods}
+
+
+@pytest.mark.parametrize("role", RANKS)
+def test_each_role_sees_and_changes_what_it_may_and_no_more(role, cast, ids):
+    client = Client() if role == "anonymous" else signed_in(getattr(cast, role))
+    rank, revealing = RANKS.index(role), set()
+    for name, least, outcomes in attempts(client, ids):
+        assert all(reply.status_code < 500 for reply, _, _ in outcomes.values()), name
+        assert not outcomes["get"][2], f"GET {name} changed data"
+        if any(SECRET in text for _, text, _ in outcomes.values()):
+            revealing.add(name)
+        if role == "anonymous" and name not in PUBLIC:
+            assert all(
+                reply.status_code in (302, 401, 403, 405) for reply, _, _ in outcomes.values()
+            ), name
+        if name not in ABOUT_ONESELF or role not in ("outsider", "judge"):
+            allowed = least is not None and rank >= RANKS.index(least)
+            assert any(changed for _, _, changed in outcomes.values()) == allowed, (
+                name,
+                outcomes["post"][0],
+            )
+    if rank < RANKS.index("viewer"):
+        assert revealing == set()
+    else:
+        assert revealing >= {"leaderboard", "segments", "corpus-export", "corpus-results-segments"}
+        private = {name for name in revealing if re.search("user|token", name)}
+        assert bool(private) == (role == "administrator")
+
+
+def test_a_read_only_token_changes_nothing_by_any_route(cast, ids):
+    outcomes = list(attempts(with_token(cast.administrator, read_only=True), ids))
+    assert [name for name, _, tried in outcomes if any(c for _, _, c in tried.values())] == []
+    assert any(SECRET in tried["get"][1] for _, _, tried in outcomes)
+
+
+def test_every_endpoint_that_takes_a_write_is_listed(ids):
+    unsafe = {"post", "put", "patch", "delete"}
+    writing = {
+        name for name, entry in routes() if unsafe & set(getattr(entry.callback, "actions", ()))
+    }
+    assert writing - set(writes(ids)) == {"user-sign-in-link"}  # which stores nothing
