@@ -4,6 +4,7 @@ Routes come from the URL configuration, so a new one is tried with no change her
 changes data must be listed in `writes` with a valid request and the least role that may make it.
 """
 
+import copy
 import re
 
 import pytest
@@ -106,7 +107,8 @@ def address(name, entry, ids):
 
 
 def send(client, method, path, body):
-    """The reply, its text, and whether stored data changed. The change is undone."""
+    """The reply, its text, and whether stored data changed. All effects are undone."""
+    cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
         before = snapshot()
         for value in body.values():
@@ -118,7 +120,7 @@ def send(client, method, path, body):
             reply = getattr(client, method)(path, plain, content_type="application/json")
         text, changed = reply.getvalue().decode(), snapshot() != before
         transaction.set_rollback(True)
-    client.cookies.pop("messages", None)
+    client.cookies = cookies
     return reply, text, changed
 
 
@@ -153,10 +155,7 @@ def test_each_role_sees_and_changes_what_it_may_and_no_more(role, cast, ids):
             ), name
         if name not in ABOUT_ONESELF or role not in ("outsider", "judge"):
             allowed = least is not None and rank >= RANKS.index(least)
-            assert any(changed for _, _, changed in outcomes.values()) == allowed, (
-                name,
-                outcomes["post"][0],
-            )
+            assert any(changed for _, _, changed in outcomes.values()) == allowed, name
     if rank < RANKS.index("viewer"):
         assert revealing == set()
     else:
