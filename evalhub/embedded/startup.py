@@ -9,12 +9,15 @@ from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 
 from evalhub.embedded.postgres import database
+from evalhub.home import database_url
 from scoring import InputError
 
 
 @contextmanager
 def application() -> Iterator[None]:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalhub.settings"
+    if not database_url().startswith(("postgres://", "postgresql://")):
+        raise InputError("DATABASE_URL must look like postgresql://user:password@host/database.")
     with database():
         django.setup()
         try:

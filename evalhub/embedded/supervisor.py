@@ -76,7 +76,7 @@ def _commands(listener: socket.socket, workers: int) -> dict[str, list[str]]:
         "--threads 4 --graceful-timeout 3 --log-level warning --no-control-socket",
         "worker": f"{celery} worker --concurrency {workers} --loglevel warning "
         "--without-gossip --without-mingle --without-heartbeat",
-        "scheduler": f"{celery} beat --loglevel warning",
+        "scheduler": f"{celery} beat --loglevel warning --max-interval 1",
     }
     return {name: command.split() for name, command in commands.items()}
 
