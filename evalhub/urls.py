@@ -7,6 +7,7 @@ from sesame.views import LoginView
 
 from evalhub.accounts import api as accounts
 from evalhub.accounts.console import site
+from evalhub.corpora import api as corpora
 from evalhub.exchange import api as exchange
 from evalhub.health import health
 from evalhub.jobs import api as jobs
@@ -23,6 +24,8 @@ api.register("tokens", accounts.TokenViewSet)
 api.register("jobs", jobs.JobViewSet)
 api.register("corpora", exchange.CorpusViewSet)
 api.register("corpora", scores.CorpusResultsViewSet, "corpus-results")
+api.register("references", exchange.ReferenceViewSet)
+api.register("corrections", corpora.CorrectionViewSet)
 api.register("systems", systems.SystemViewSet)
 api.register("systems", scores.SystemResultsViewSet, "system-results")
 api.register("versions", systems.VersionViewSet)
@@ -39,6 +42,7 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("", include("evalhub.jobs.admin")),
+    path("", include("evalhub.corpora.pages")),
     path("", include("evalhub.scores.pages")),
     path("", include("evalhub.exchange.pages")),
     path("admin/", site.urls),

@@ -3,11 +3,14 @@
 import io
 import os
 import time
+import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from evalhub.formats.files import InputFile
+from evalhub.formats.hints import Hints
 
 ROOT = Path(__file__).parents[1]
 
@@ -29,8 +32,27 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def file_of(content, name="test.txt"):
-    return InputFile(name, io.BytesIO(as_bytes(content)))
+def file_of(content, name="test.txt", **hints):
+    return InputFile(name, io.BytesIO(as_bytes(content)), Hints(**hints))
+
+
+def zip_of(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, as_bytes(content))
+    return buffer.getvalue()
+
+
+def workbook_of(**sheets):
+    """Written by openpyxl, which EvalHub does not use."""
+    workbook, buffer = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(buffer)
+    return buffer.getvalue()
 
 
 def eventually(condition, seconds=90):

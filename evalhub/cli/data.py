@@ -1,49 +1,38 @@
-"""`evalhub import corpus`, `submit` and `export corpus`."""
+"""`evalhub import` and `evalhub submit`."""
 
-import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
 from evalhub.accounts.services import ensure_project
 from evalhub.cli import results
-from evalhub.cli.output import present, say
+from evalhub.cli.inputs import opened
+from evalhub.cli.output import present, say, table
 from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports
-from evalhub.formats.files import InputFile
+from evalhub.exchange import imports, previews
 from evalhub.scores.results import history
 from scoring import InputError
 
 
 def import_corpus(options: Namespace) -> None:
-    files = _opened(options, "file", "source", "docs", "background")
-    references = [InputFile.open(path) for path in options.reference]
-    settings = {name: getattr(options, name) for name in ("tokeniser", "lowercase", "normalise")}
-    given = {name: value for name, value in settings.items() if value is not None}
+    arguments = opened(options, "file", "source", "references", "docs", "background")
+    for name in ("languages", "tokeniser", "lowercase", "normalise"):
+        if getattr(options, name) is not None:
+            arguments[name] = getattr(options, name)
+    if options.preview:
+        _show_preview(options, previews.corpus(**arguments))
+        return
     with running_jobs(), transaction.atomic():
-        project = ensure_project(options.project)
-        stored = imports.import_corpus(
-            project,
-            options.name,
-            references=references,
-            languages=options.languages,
-            **files,
-            **given,
-        )
-    summary = _summary(stored.corpus) | {"created": stored.created}
+        stored = imports.import_corpus(ensure_project(options.project), options.name, **arguments)
+    summary = _summary(stored.corpus) | {"created": stored.created, "notices": stored.notices}
     summary["systems"] = [str(submission.version) for submission in stored.submissions]
     present(options, summary, _as_text(stored.corpus, summary))
+    say(*stored.notices)
     for submission in stored.submissions:
         submission.refresh_from_db()
-        for warning in submission.warnings:
-            say(f"{submission.version}: {warning}")
-
-
-def _opened(options: Namespace, *names: str) -> dict[str, Any]:
-    return {name: InputFile.open(path) for name in names if (path := getattr(options, name))}
+        say(*(f"{submission.version}: {warning}" for warning in submission.warnings))
 
 
 def _summary(corpus: Corpus) -> dict[str, Any]:
@@ -73,26 +62,37 @@ def _as_text(corpus: Corpus, summary: dict[str, Any]) -> str:
 
 def submit(options: Namespace) -> None:
     corpus = find_corpus(options, options.corpus)
+    files = opened(options, "file", "glossary")
+    if options.preview:
+        _show_preview(options, previews.version(corpus, files["file"], options.version))
+        return
     if any("=" not in pair for pair in options.meta):
         raise InputError("--meta takes KEY=VALUE.")
     details = {name: getattr(options, name) for name in ("note", "date", "human")}
     details["metadata"] = dict(pair.split("=", 1) for pair in options.meta)
     with running_jobs():
-        stored = imports.submit(
-            corpus, options.version, **_opened(options, "file", "glossary"), **details
-        )
+        stored = imports.submit(corpus, options.version, **files, **details)
     [submission] = stored.submissions
-    say(f"{'Stored' if stored.created else 'Already stored:'} {submission}.")
-    table = history(submission.version.system, corpus)
-    table["systems"] = [entry for entry in table["systems"] if entry["submission"] == submission.pk]
-    results.show(options, corpus, table)
+    say(f"{'Stored' if stored.created else 'Already stored:'} {submission}.", *stored.notices)
+    found = history(submission.version.system, corpus)
+    found["systems"] = [entry for entry in found["systems"] if entry["submission"] == submission.pk]
+    results.show(options, corpus, found)
 
 
-def export_corpus(options: Namespace) -> None:
-    chunks = exports.export_corpus(find_corpus(options, options.name))
-    if options.output:
-        with Path(options.output).open("wb") as file:
-            file.writelines(chunks)
-    else:
-        sys.stdout.buffer.writelines(chunks)
-        sys.stdout.flush()
+def import_reference(options: Namespace) -> None:
+    corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
+    if options.preview:
+        _show_preview(options, previews.reference(corpus, file, options.name))
+        return
+    revision = imports.import_reference(corpus, file, options.name)
+    present(options, revision._asdict() | {"reference": revision.reference.name}, str(revision))
+
+
+def _show_preview(options: Namespace, preview: previews.Preview) -> None:
+    if preview["problem"]:
+        raise InputError(preview["problem"])
+    rows = [
+        [cell[:59] + "…" if len(cell) > 60 else cell for cell in row] for row in preview["rows"]
+    ]
+    present(options, preview, table(preview["headings"], rows))
+    say(*preview["notices"])

@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr)
+def say(*messages: str) -> None:
+    for message in messages:
+        print(message, file=sys.stderr)
 
 
 def present(options: Namespace, document: Any, as_text: str | Callable[[], str]) -> None:

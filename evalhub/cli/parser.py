@@ -5,6 +5,8 @@ import datetime
 from argparse import ArgumentParser
 from typing import Any
 
+from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
+
 ROLES = ["owner", "manager", "viewer", "judge"]
 
 
@@ -13,10 +15,10 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _serving(commands)
     _score(commands)
-    _import_corpus(_group(commands, "import", "bring a corpus in"))
+    _imports(_group(commands, "import", "bring in a corpus or a reference"))
     _submit(commands)
     _results(commands)
-    _export(_group(commands, "export", "write a corpus out"))
+    _export(_group(commands, "export", "write out a corpus, translations or scores"))
     _users(_group(commands, "user", "add users, set their roles, make sign-in links"))
     _tokens(_group(commands, "token", "make and revoke API tokens"))
     return parser
@@ -63,6 +65,24 @@ def _scoring_options(parser: ArgumentParser) -> None:
     add("--background", metavar="FILE", help="word frequencies for LTV")
 
 
+def _reading_options(parser: ArgumentParser, preview: bool = True) -> None:
+    add = parser.add_argument_group("for files that do not speak for themselves").add_argument
+    add("--format", choices=READ_FORMATS)
+    add("--encoding", help="such as cp1252")
+    add("--sheet", help="of a workbook")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a table has one")
+    add(
+        "--column",
+        dest="columns",
+        action="append",
+        default=[],
+        metavar="ROLE=COLUMN",
+        help="such as source=2 or reference=Final; repeat for several",
+    )
+    if preview:
+        add("--preview", action="store_true", help="show the first rows, and store nothing")
+
+
 def _score(commands: Any) -> None:
     parser = _command(commands, "score", "score.score", "score files, with no database", False)
     parser.set_defaults(needs_database=False)
@@ -71,6 +91,7 @@ def _score(commands: Any) -> None:
     add("-i", "--input", nargs="+", action="extend", metavar="HYP", help="default: standard input")
     add("-m", "--metrics", nargs="+", action="extend", metavar="METRIC", help="default: bleu chrf")
     _scoring_options(parser)
+    _reading_options(parser, preview=False)
     add("-ci", "--confidence", action="store_true", help="add 95%% intervals")
     tests = parser.add_mutually_exclusive_group().add_argument
     tests(
@@ -81,18 +102,34 @@ def _score(commands: Any) -> None:
     add("-parn", "--paired-ar-n", type=_count, default=10_000, metavar="N", help="default: 10000")
 
 
-def _import_corpus(commands: Any) -> None:
+def _imports(commands: Any) -> None:
     parser = _command(commands, "corpus", "data.import_corpus", "import a test corpus")
     add = parser.add_argument
     add("name")
     add("file", nargs="?", help="the whole corpus, with any translations in it")
     add("--source", metavar="FILE", help="one segment a line")
-    add("--reference", action="append", default=[], metavar="FILE", help="repeat for several")
+    add(
+        "--reference",
+        dest="references",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="repeat for several",
+    )
     _scoring_options(parser)
+    _reading_options(parser)
+    parser = _command(commands, "reference", "data.import_reference", "add or correct a reference")
+    add = parser.add_argument
+    add("corpus")
+    add("file", help="with ids or sources, it needs only the segments that change")
+    add("--name", default="", help="the reference to correct; otherwise another is added")
+    _reading_options(parser)
 
 
 def _submit(commands: Any) -> None:
-    add = _command(commands, "submit", "data.submit", "store and score a version").add_argument
+    parser = _command(commands, "submit", "data.submit", "store and score a version")
+    _reading_options(parser)
+    add = parser.add_argument
     add("corpus")
     add("version", metavar="SYSTEM@VERSION")
     add("file", help="its translations; - is standard input")
@@ -114,9 +151,20 @@ def _results(commands: Any) -> None:
 
 
 def _export(commands: Any) -> None:
-    add = _command(commands, "corpus", "data.export_corpus", "write JSON Lines").add_argument
-    add("name")
-    add("-o", "--output", metavar="FILE", help="default: standard output")
+    summaries = {
+        "corpus": "write a corpus with its references and translations",
+        "translations": "write one version's translations",
+        "scores": "write every version's scores",
+    }
+    for name, summary in summaries.items():
+        add = _command(commands, name, f"exports.{name}", summary).add_argument
+        add("corpus")
+        add("-o", "--output", metavar="FILE", help="default: standard output")
+        add("--format", choices=WRITE_FORMATS, help="default: by the file's name, or else jsonl")
+        if name == "translations":
+            add("version", metavar="SYSTEM@VERSION")
+        if name == "scores":
+            add("--level", choices=SCORE_LEVELS, default="corpus", help="default: %(default)s")
 
 
 def _users(commands: Any) -> None:

@@ -4,21 +4,23 @@ from argparse import Namespace
 from typing import Any
 
 import scoring
+from evalhub.cli.inputs import open_hinted, opened
 from evalhub.cli.output import present, say, table, with_interval
-from evalhub.formats import aligned, readers, wordlists
+from evalhub.formats import wordlists
+from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading
+from evalhub.formats.targets import Targets
 from scoring.checks import inspect
-from scoring.text.languages import split_pair
 
 Results = dict[str, scoring.Result]
 
 
 def score(options: Namespace) -> None:
-    paths = options.input or ["-"]
+    paths = options.input = options.input or ["-"]
     if (options.paired_bs or options.paired_ar) and len(paths) < 2:
         raise scoring.InputError("A paired test needs a baseline and at least one more system.")
-    testset, outputs = _read(options, paths)
+    testset, outputs = _read(options)
     results = scoring.evaluate(testset, outputs, options.metrics or ["bleu", "chrf"])
     systems = [
         {
@@ -37,32 +39,23 @@ def score(options: Namespace) -> None:
         say(message)
 
 
-def _read(options: Namespace, paths: list[str]) -> tuple[scoring.TestSet, list[list[str]]]:
-    languages = split_pair(options.languages) if options.languages else (None, None)
-    reading = Reading(*languages)
-    files = [InputFile.open(path) for path in [*options.references, *paths]]
-    columns = [list(readers.read_translations(file, reading)) for file in files]
-    documents = None
-    if options.docs:
-        files.append(docs := InputFile.open(options.docs))
-        documents = [aligned.split_label(docs, x, n) for n, x in enumerate(docs.lines(), 1)]
-    lengths = [len(column) for column in [*columns, documents] if column is not None]
-    if len(set(lengths)) > 1:
-        counts = zip(files, lengths, strict=True)
-        odd = {file.name: n for file, n in counts if file is files[0] or n != lengths[0]}
-        raise aligned.unequal_lengths(odd)
-    background = options.background and wordlists.read_background(
-        InputFile.open(options.background)
+def _read(options: Namespace) -> tuple[scoring.TestSet, list[list[str | None]]]:
+    reading, files = Reading.of_pair(options.languages), opened(options, "references", "docs")
+    corpus = CorpusFiles(reading, **files)
+    segments = corpus.segments()
+    rows = list(corpus.rows(segments))
+    outputs = [Targets(open_hinted(options, path), reading) for path in options.input]
+    texts = [list(output.in_order(output.translation(), segments)) for output in outputs]
+    table = options.background and wordlists.read_background(InputFile.open(options.background))
+    lowercase, normalise = bool(options.lowercase), options.normalise is None
+    names = dict.fromkeys(name for row in rows for name in row.references) or ["A"]
+    testset = scoring.TestSet(
+        [[row.references.get(name) for row in rows] for name in names],
+        scoring.Options(reading.target, options.tokeniser, lowercase, normalise, table),
+        documents=[(r.domain, r.document) for r in rows] if any(r.document for r in rows) else None,
     )
-    settings = scoring.Options(
-        reading.target,
-        options.tokeniser,
-        bool(options.lowercase),
-        options.normalise is None,
-        background,
-    )
-    references, outputs = columns[: len(options.references)], columns[len(options.references) :]
-    return scoring.TestSet(references, settings, documents=documents), outputs
+    say(*reading.notices)
+    return testset, texts
 
 
 def _cell(options: Namespace, baseline: scoring.Result, result: scoring.Result) -> dict[str, Any]:

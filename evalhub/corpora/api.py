@@ -1,7 +1,13 @@
-from rest_framework import mixins, serializers, viewsets
+from typing import Any
 
-from evalhub.accounts.rest import ScopedView
-from evalhub.corpora.models import Corpus
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.rest import EditableField, ScopedView, validated
+from evalhub.corpora import references
+from evalhub.corpora.models import Corpus, Correction, Reference
 
 
 class CorpusSerializer(serializers.ModelSerializer):
@@ -22,6 +28,7 @@ class CorpusSerializer(serializers.ModelSerializer):
             "documents_marked",
             "has_source",
             "has_references",
+            "revision",
             "fingerprint",
             "created",
         ]
@@ -34,3 +41,48 @@ class CorpusViewSet(
     queryset = Corpus.objects.prefetch_related("references")
     serializer_class = CorpusSerializer
     filterset_fields = ["project", "name", "source_language", "target_language"]
+
+
+class ReferenceSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Reference
+        fields = ["id", "corpus", "name", "added_in"]
+
+
+class ReferenceViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    queryset = Reference.objects.all()
+    serializer_class = ReferenceSerializer
+    filterset_fields = ["corpus", "name"]
+
+
+class CorrectionSerializer(serializers.ModelSerializer):
+    author = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Correction
+        fields = ["id", "reference", "revision", "number", "before", "after", "author", "created"]
+
+
+class NewCorrection(serializers.Serializer):
+    reference = EditableField(queryset=Reference.objects.all())
+    number = serializers.IntegerField(help_text="The segment, from 1.")
+    text = serializers.CharField(allow_blank=True, trim_whitespace=False)
+
+
+class RevisionSerializer(serializers.Serializer):
+    reference = ReferenceSerializer()
+    revision = serializers.IntegerField(help_text="The corpus's.")
+    changed = serializers.IntegerField(help_text="Segments. With none, there is no new revision.")
+
+
+class CorrectionViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    queryset = Correction.objects.select_related("author")
+    serializer_class = CorrectionSerializer
+    filterset_fields = ["reference", "reference__corpus", "number", "revision"]
+
+    @extend_schema(request=NewCorrection, responses={200: RevisionSerializer})
+    def create(self, request: Request) -> Response:
+        """Correct one segment of a reference. The corpus's scores become stale."""
+        author: Any = request.user
+        revision = references.correct_one(**validated(NewCorrection, request), author=author)
+        return Response(RevisionSerializer(revision).data)

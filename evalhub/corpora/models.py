@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.functions import Now
 
 from evalhub.accounts.models import InProject, Project, name_field
 from scoring import Background, InputError, Options
@@ -42,6 +44,9 @@ class Corpus(InProject):
     source_digest = models.CharField(max_length=64, editable=False)
     fingerprint = models.CharField(
         max_length=64, editable=False, help_text="Of the source, documents and references."
+    )
+    revision = models.PositiveIntegerField(
+        default=1, editable=False, help_text="Rises when a reference is added or corrected."
     )
     background_digest = models.CharField(max_length=64, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
@@ -138,6 +143,7 @@ class Reference(InProject):
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="references", db_index=False)
     name = name_field()
+    added_in = models.PositiveIntegerField(default=1, help_text="The corpus's revision.")
     digest = models.CharField(max_length=64, editable=False)
 
     class Meta:
@@ -153,3 +159,32 @@ class ReferenceText(NumberedText):
 
     pk = models.CompositePrimaryKey("reference", "number")
     reference = models.ForeignKey(Reference, models.CASCADE, related_name="texts", db_index=False)
+
+
+class Correction(InProject):
+    """What a reference said before a revision, so that every earlier revision can be told."""
+
+    project_path = "reference__corpus__project"
+
+    reference = models.ForeignKey(
+        Reference, models.CASCADE, related_name="corrections", db_index=False
+    )
+    revision = models.PositiveIntegerField(help_text="The corpus's, after the correction.")
+    number = models.PositiveIntegerField("segment")
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    created = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        ordering = ["-revision", "number"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["reference", "number", "revision"], name="one_correction"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Segment {self.number} of reference {self.reference}"

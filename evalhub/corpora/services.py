@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import BATCH_ROWS, StoredColumn, at_numbers
 from evalhub.corpora.models import BackgroundTable, Corpus, Document, Segment
+from evalhub.formats.matching import Anchor
+from evalhub.formats.targets import Segments
 from scoring import Background, InputError, TestSet
 from scoring.arrays import Array
 
@@ -35,14 +37,29 @@ def check_domain(corpus: Corpus, domain: str) -> None:
 
 
 def segment_batches(corpus: Corpus) -> Iterator[list[Segment]]:
+    """As named tuples with a segment's fields, which are made several times faster than models."""
+    fields = ("number", "text", "key", "document_number", "place")
+    rows = corpus.segments.order_by("number").values_list(*fields, named=True)
     for first in range(1, corpus.segment_count + 1, BATCH_ROWS):
-        numbers = range(first, first + BATCH_ROWS)
-        yield list(at_numbers(corpus.segments.order_by("number"), numbers))
+        yield list(at_numbers(rows, range(first, first + BATCH_ROWS)))
 
 
 def documents_of(corpus: Corpus, segments: list[Segment]) -> dict[int, Document]:
     numbers = list({segment.document_number for segment in segments})
     return {document.number: document for document in at_numbers(corpus.documents.all(), numbers)}
+
+
+def as_segments(corpus: Corpus) -> Segments:
+    """What a file of translations is matched against."""
+
+    def anchors() -> Iterator[Anchor]:
+        for segments in segment_batches(corpus):
+            documents = documents_of(corpus, segments)
+            for segment in segments:
+                name = documents[segment.document_number].name if corpus.documents_marked else ""
+                yield Anchor(segment.key, name, segment.text)
+
+    return Segments(f"the corpus {corpus}", corpus.segment_count, anchors)
 
 
 def as_testset(corpus: Corpus) -> TestSet:

@@ -7,8 +7,8 @@ from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import ColumnWriter, Digest, copy_rows
 from evalhub.corpora.models import Corpus, Document, Reference, Segment
 from evalhub.corpora.outline import Outline
+from evalhub.corpora.references import check_room
 from evalhub.corpora.services import fingerprint
-from evalhub.formats import limits
 from evalhub.formats.records import Reading, Row
 from scoring import InputError
 
@@ -37,8 +37,7 @@ class CorpusWriter:
     def _reference(self, name: str) -> ColumnWriter:
         if name not in self.references:
             check_fields(Reference, name=name)
-            if len(self.references) == limits.REFERENCES:
-                raise InputError(f"A corpus can have {limits.REFERENCES} references at most.")
+            check_room(len(self.references))
             texts = self.corpus.references.create(name=name).texts if self.is_new else None
             self.references[name] = ColumnWriter(texts)
         return self.references[name]

@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
+from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import parsers, serializers, status
+from rest_framework import parsers, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,8 +15,9 @@ from evalhub.accounts.models import Project
 from evalhub.accounts.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports
+from evalhub.exchange import exports, imports, previews
 from evalhub.exchange.transfer import download, with_input_files
+from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.limits import SEGMENT_CHARACTERS
 from evalhub.jobs.api import JobSerializer
 from evalhub.systems import api as systems
@@ -25,12 +27,24 @@ def _file(help_text: str) -> serializers.FileField:
     return serializers.FileField(required=False, allow_empty_file=True, help_text=help_text)
 
 
-class CorpusUpload(serializers.Serializer):
+class Hinted(serializers.Serializer):
+    """What can be said about a file that does not speak for itself."""
+
+    format = serializers.ChoiceField(READ_FORMATS, required=False)
+    encoding = serializers.CharField(required=False)
+    sheet = serializers.CharField(required=False, help_text="Of a workbook.")
+    header = serializers.BooleanField(required=False, allow_null=True)
+    columns = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Each is ROLE=COLUMN, as source=2."
+    )
+
+
+class CorpusUpload(Hinted):
     project = EditableField(queryset=Project.objects.all())
     name = serializers.CharField()
     languages = serializers.CharField(required=False, help_text="Such as de-en.")
     file = _file("The whole corpus in one file, instead of a source and references.")
-    source = _file("One segment a line.")  # type: ignore[assignment]
+    source = _file("Line-aligned text, or any format that holds a source.")  # type: ignore[assignment]
     references = serializers.ListField(child=_file("One segment a line."), required=False)
     docs = _file("One line a segment: document, or domain, a tab and document.")
     background = _file("Word frequencies for LTV.")
@@ -41,7 +55,7 @@ class CorpusUpload(serializers.Serializer):
     normalise = serializers.BooleanField(required=False, allow_null=True)
 
 
-class VersionUpload(serializers.Serializer):
+class VersionUpload(Hinted):
     corpus = EditableField(queryset=Corpus.objects.all())
     name = serializers.CharField(help_text="SYSTEM@VERSION")
     file = _file("The translations.")
@@ -59,14 +73,35 @@ class VersionUpload(serializers.Serializer):
     metadata = serializers.JSONField(required=False)
 
 
+class ReferenceUpload(Hinted):
+    corpus = EditableField(queryset=Corpus.objects.all())
+    name = serializers.CharField(
+        required=False, help_text="Of a reference to correct, or a new one."
+    )
+    file = serializers.FileField()
+
+
+class ExportQuery(serializers.Serializer):
+    # DRF keeps `format` for choosing a renderer.
+    type = serializers.ChoiceField(WRITE_FORMATS, default="jsonl")
+
+
+class ScoresExportQuery(ExportQuery):
+    level = serializers.ChoiceField(SCORE_LEVELS, default="corpus")
+
+
 class StoredSerializer(serializers.Serializer):
     corpus = corpora.CorpusSerializer()
     submissions = systems.SubmissionSerializer(many=True)
     jobs = JobSerializer(many=True)
     created = serializers.BooleanField(help_text="False if the very same had been stored before.")
+    notices = serializers.ListField(child=serializers.CharField())
 
 
 _STORED = {200: StoredSerializer, 201: StoredSerializer}
+_PREVIEW = {200: resolve_type_hint(previews.Preview)}
+_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+_MULTIPART = parsers.MultiPartParser.media_type
 
 
 def _reply(stored: imports.Stored) -> Response:
@@ -74,24 +109,74 @@ def _reply(stored: imports.Stored) -> Response:
     return Response(StoredSerializer(stored).data, code)
 
 
-class CorpusViewSet(corpora.CorpusViewSet):
-    @extend_schema(request={parsers.MultiPartParser.media_type: CorpusUpload}, responses=_STORED)
+def _arguments(upload: type[Hinted], request: Request) -> dict[str, Any]:
+    return with_input_files(validated(upload, request))
+
+
+class Downloads(viewsets.GenericViewSet):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A file is sent whatever the request accepts; an error is JSON."""
+        return super().perform_content_negotiation(request, force or "export" in str(self.action))
+
+
+class CorpusViewSet(corpora.CorpusViewSet, Downloads):
+    @extend_schema(request={_MULTIPART: CorpusUpload}, responses=_STORED)
     def create(self, request: Request) -> Response:
         """Import a corpus, with any translations that its file holds."""
-        return _reply(imports.import_corpus(**with_input_files(validated(CorpusUpload, request))))
+        return _reply(imports.import_corpus(**_arguments(CorpusUpload, request)))
 
-    @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY})
+    @extend_schema(request={_MULTIPART: CorpusUpload}, responses=_PREVIEW)
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        """The first rows of a corpus as they are understood. Nothing is stored."""
+        return Response(previews.corpus(**_arguments(CorpusUpload, request)))
+
+    @extend_schema(parameters=[ExportQuery], responses=_FILE)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
-        corpus = self.get_object()
-        return download(exports.export_corpus(corpus), corpus.name, "jsonl", "application/jsonl")
+        return download(
+            exports.corpus_file(self.get_object(), validated(ExportQuery, request)["type"])
+        )
 
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force or self.action == "export")
+    @extend_schema(parameters=[ScoresExportQuery], responses=_FILE)
+    @action(detail=True, filter_backends=[], url_path="export-scores")
+    def export_scores(self, request: Request, pk: str) -> StreamingHttpResponse:
+        corpus, query = self.get_object(), validated(ScoresExportQuery, request)
+        return download(exports.scores_file(corpus, query["type"], query["level"]))
 
 
-class SubmissionViewSet(systems.SubmissionViewSet):
+class SubmissionViewSet(systems.SubmissionViewSet, Downloads):
     @extend_schema(request=VersionUpload, responses=_STORED)
     def create(self, request: Request) -> Response:
         """Submit a version's translations. The reply names the job that scores them."""
-        return _reply(imports.submit(**with_input_files(validated(VersionUpload, request))))
+        return _reply(imports.submit(**_arguments(VersionUpload, request)))
+
+    @extend_schema(request={_MULTIPART: VersionUpload}, responses=_PREVIEW)
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        """The first translations beside the sources that they are matched to. Nothing is stored."""
+        return Response(previews.version(**_arguments(VersionUpload, request)))
+
+    @extend_schema(parameters=[ExportQuery], responses=_FILE)
+    @action(detail=True, filter_backends=[])
+    def export(self, request: Request, pk: str) -> StreamingHttpResponse:
+        submission = self.get_object()
+        return download(
+            exports.translations_file(submission, validated(ExportQuery, request)["type"])
+        )
+
+
+class ReferenceViewSet(corpora.ReferenceViewSet):
+    @extend_schema(
+        request={_MULTIPART: ReferenceUpload}, responses={200: corpora.RevisionSerializer}
+    )
+    def create(self, request: Request) -> Response:
+        """Add a reference, or correct the one that is named. The corpus's scores become stale."""
+        author: Any = request.user
+        revision = imports.import_reference(**_arguments(ReferenceUpload, request), author=author)
+        return Response(corpora.RevisionSerializer(revision).data)
+
+    @extend_schema(request={_MULTIPART: ReferenceUpload}, responses=_PREVIEW)
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        return Response(previews.reference(**_arguments(ReferenceUpload, request)))

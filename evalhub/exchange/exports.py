@@ -1,26 +1,167 @@
-"""A corpus with all its translations, streamed."""
+"""Corpora, translations and scores as files. Each refuses, if it must, before its first byte."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
+from evalhub.corpora.columns import BATCH_ROWS, at_numbers, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import segment_batches
-from evalhub.scores.details import segment_details
+from evalhub.formats import jsonl, tmx, writers
+from evalhub.formats.records import Row, reference_name
+from evalhub.scores.details import SegmentDetail, document_details, segment_details
+from evalhub.scores.models import Total
+from evalhub.scores.services import current_inputs, current_scores
+from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
+from scoring import InputError
 
 
-def export_corpus(corpus: Corpus) -> Iterator[bytes]:
-    """JSON Lines, one segment a line."""
+class Export(NamedTuple):
+    name: str
+    suffix: str
+    chunks: Iterator[bytes]
+
+
+def corpus_file(corpus: Corpus, kind: str = "jsonl") -> Export:
+    """With its references and, except in TMX, every translation."""
     submissions = list(submissions_of(corpus))
-    for segments in segment_batches(corpus):
-        records = (
-            {
-                "document": row["document"],
-                "domain": row["domain"],
-                "source": row["source"],
-                "references": list(row["references"].values()),
-                "translations": row["translations"],
-            }
-            for row in segment_details(corpus, segments, submissions, scored=False)
+    if kind == "jsonl":
+        return Export(
+            corpus.name, kind, writers.encoded(jsonl.write(_records(corpus, submissions)))
         )
-        yield "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+    if kind == "tmx":
+        units = tmx.write(_rows(corpus, []), corpus.source_language, corpus.target_language)
+        return Export(corpus.name, kind, writers.encoded(units))
+    if kind == "text":
+        return Export(corpus.name, "zip", writers.archive(_text_files(corpus, submissions)))
+    names = [reference.name for reference in corpus.references.all()]
+    headings = ["id", "document", "domain", f"source ({corpus.source_language})"]
+    headings += [f"reference {name} ({corpus.target_language})" for name in names]
+    headings += [str(submission.version) for submission in submissions]
+    rows = (
+        [*_labels(number, row), *row.references.values(), *row.translations.values()]
+        for number, row in enumerate(_rows(corpus, submissions), 1)
+    )
+    return _table(corpus.name, kind, headings, rows)
+
+
+def translations_file(submission: Submission, kind: str = "text") -> Export:
+    corpus, version = submission.corpus, str(submission.version)
+    rows, name = _rows(corpus, [submission]), f"{corpus} {version}"
+    if kind == "text":
+        return Export(name, "txt", writers.lines(row.translations[version] for row in rows))
+    cells = ([*_labels(n, row), row.translations[version]] for n, row in enumerate(rows, 1))
+    return _table(name, kind, ["id", "document", "domain", "source", "translation"], cells)
+
+
+def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Export:
+    submissions, metrics = list(submissions_of(corpus)), list(current_inputs(corpus))
+    scores, name = current_scores(corpus, submissions), f"{corpus} {level} scores"
+    if len(scores) < len(submissions) * len(metrics):
+        raise InputError(f"Some scores of {corpus} are stale or unfinished. Score it again first.")
+    if level in ("corpus", "domain"):
+        totals = Total.objects.filter(score__in=scores).order_by(
+            "score__submission", "score", "domain"
+        )
+        totals = totals.filter(domain="") if level == "corpus" else totals.exclude(domain="")
+        fields = ["score__submission__version__system__name", "score__submission__version__label"]
+        fields += ["domain", "score__metric", "value", "low", "high", "score__signature"]
+        headings = ["system", "version", "domain", "metric", "score", "low", "high", "signature"]
+        return _table(name, kind, headings, totals.values_list(*fields))
+    labels = ["segment"] * (level == "segment") + ["document", "domain"]
+    rows = (
+        [*version.split("@"), *place, *map(found.get, metrics)]
+        for place, by_version in _scores_by_place(corpus, submissions, level)
+        for version, found in by_version.items()
+    )
+    return _table(name, kind, ["system", "version", *labels, *metrics], rows)
+
+
+def _scores_by_place(corpus: Corpus, submissions: list[Submission], level: str) -> Iterator[tuple]:
+    if level == "segment":
+        for row in _details(corpus, submissions, scored=True):
+            yield (row["number"], row["document"], row["domain"]), row["scores"]
+        return
+    step = max(1, BATCH_ROWS * corpus.document_count // corpus.segment_count)
+    for first in range(1, corpus.document_count + 1, step):
+        documents = list(at_numbers(corpus.documents.all(), range(first, first + step)))
+        for document in document_details(corpus, documents, submissions):
+            yield (document["name"], document["domain"]), document["scores"]
+
+
+def _table(name: str, kind: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Export:
+    if kind == "tmx":
+        raise InputError("Only a corpus can be written as TMX.")
+    return Export(name, "txt" if kind == "text" else kind, writers.table(kind, headings, rows))
+
+
+def _details(
+    corpus: Corpus, submissions: list[Submission], scored: bool = False
+) -> Iterator[SegmentDetail]:
+    batches = segment_batches(corpus)
+    return chain.from_iterable(
+        segment_details(corpus, batch, submissions, scored) for batch in batches
+    )
+
+
+def _rows(corpus: Corpus, submissions: list[Submission]) -> Iterator[Row]:
+    """Blocks of ten are not named, so that an import does not take them for real documents."""
+    for row in _details(corpus, submissions):
+        labels = row["document"] if corpus.documents_marked else "", row["domain"], row["key"]
+        yield Row(row["source"], row["references"], row["translations"], *labels)
+
+
+def _labels(number: int, row: Row) -> list[str]:
+    return [row.key or str(number), row.document, row.domain, row.source]
+
+
+def _records(corpus: Corpus, submissions: list[Submission]) -> Iterator[dict[str, Any]]:
+    """Every line says all about itself, so that lines can be filtered or shuffled."""
+    about: dict[str, Any] = {
+        "source_language": corpus.source_language,
+        "target_language": corpus.target_language,
+    }
+    names = [reference.name for reference in corpus.references.all()]
+    if names != [reference_name(index) for index in range(len(names))]:
+        about["reference_names"] = names
+    if humans := [str(one.version) for one in submissions if one.version.system.is_human]:
+        about["humans"] = humans
+    if not corpus.documents_marked:
+        about["documents_marked"] = False
+    for row in _details(corpus, submissions):
+        yield {
+            **({"id": row["key"]} if row["key"] else {}),
+            "document": row["document"],
+            "domain": row["domain"],
+            "source": row["source"],
+            "references": list(row["references"].values()),
+            "translations": row["translations"],
+            **about,
+        }
+
+
+def _text_files(corpus: Corpus, submissions: list[Submission]) -> dict[str, Iterator[bytes]]:
+    """Line-aligned, as `--source`, `--reference`, `--docs` and `submit` take them."""
+
+    def column(texts: Any) -> Iterator[bytes]:
+        starts = range(1, corpus.segment_count + 1, BATCH_ROWS)
+        spans = (range(at, min(at + BATCH_ROWS, corpus.segment_count + 1)) for at in starts)
+        return writers.lines(text for span in spans for text in texts_at(texts.all(), span))
+
+    source, target = corpus.source_language, corpus.target_language
+    files = {f"source.{source}": column(corpus.segments)} if corpus.has_source else {}
+    for reference in corpus.references.all():
+        files[f"reference.{_file_name(reference)}.{target}"] = column(reference.texts)
+    for submission in submissions:
+        files[f"translations/{_file_name(submission.version)}.{target}"] = column(submission.texts)
+    labels = ((row["domain"], row["document"]) for row in _details(corpus, []))
+    files["documents.txt"] = writers.lines(
+        "\t".join(" ".join(x.split()) for x in pair if x) for pair in labels
+    )
+    return files
+
+
+def _file_name(name: object) -> str:
+    return quote(str(name), safe="@ +")

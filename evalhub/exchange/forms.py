@@ -4,6 +4,7 @@ from django import forms
 
 from evalhub.accounts.models import Project, Role, User
 from evalhub.corpora.models import Corpus
+from evalhub.formats.hints import READ_FORMATS
 
 
 class SeveralFilesInput(forms.FileInput):
@@ -24,13 +25,45 @@ def _file(label: str, help_text: str, required: bool = False) -> forms.FileField
     )
 
 
-class CorpusForm(forms.Form):
-    project: forms.ModelChoiceField = forms.ModelChoiceField(None, empty_label=None)
+class ChosenColumns(forms.Field):
+    """The preview draws a list for each of a table's columns, under this field's name."""
+
+    widget = forms.MultipleHiddenInput
+
+
+class UploadForm(forms.Form):
+    HINTS = ("format", "encoding", "sheet", "header")
+
+    columns = ChosenColumns(required=False)
+    format = forms.ChoiceField(
+        required=False, choices=[("", "From the file"), *((name, name) for name in READ_FORMATS)]
+    )
+    encoding = forms.CharField(required=False, help_text="Such as cp1252, if letters look wrong.")
+    sheet = forms.CharField(required=False, help_text="Of a workbook with several.")
+    header = forms.NullBooleanField(
+        label="Header row",
+        widget=forms.Select(choices=[("", "From the file"), ("true", "Yes"), ("false", "No")]),
+    )
+
+    def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+                field.queryset = field.queryset.allowed(user, Role.MANAGER)  # type: ignore[attr-defined]
+
+
+class CorpusForm(UploadForm):
+    project: forms.ModelChoiceField = forms.ModelChoiceField(
+        Project.objects.all(), empty_label=None
+    )
     name = forms.CharField()
     languages = forms.CharField(
         required=False, help_text="Source and target, such as de-en, unless the file names them."
     )
-    file = _file("Corpus file", "WMT XML, with any references and translations in it.")
+    file = _file(
+        "Corpus file",
+        "TMX, XLIFF, PO, xlsx, CSV, TSV, JSON Lines, WMT XML, SGML, or a zip of documents.",
+    )
     source = _file("Or source text", "One segment a line.")
     references = SeveralFilesField(
         required=False, help_text="Line-aligned with the source. You can choose several files."
@@ -41,34 +74,39 @@ class CorpusForm(forms.Form):
     )
     background = _file("Background table", "Optional. Word frequencies for LTV.")
 
-    def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.fields["project"].queryset = Project.objects.allowed(user, Role.MANAGER)  # type: ignore[attr-defined]
-
 
 class CorpusChoice(forms.ModelChoiceField):
     def label_from_instance(self, corpus: Any) -> str:
         return f"{corpus.name} ({corpus.languages}, in {corpus.project})"
 
 
-class VersionForm(forms.Form):
-    corpus = CorpusChoice(None, empty_label=None)
+class VersionForm(UploadForm):
+    corpus = CorpusChoice(Corpus.objects.select_related("project"), empty_label=None)
     system = forms.CharField(help_text="The name of an existing system, or of a new one.")
     version = forms.CharField(help_text="A label such as 2.1 or 2027-01.")
-    file = _file("Translations", "One line for each segment of the corpus, or WMT XML.", True)
+    file = _file(
+        "Translations",
+        "Text with a line for each segment, or any other format, matched by its ids or sources.",
+        True,
+    )
     note = forms.CharField(required=False, help_text="What changed, such as dictionary update.")
     date = forms.DateField(
         required=False, widget=forms.DateInput({"type": "date"}), help_text="Today, if left empty."
     )
-    glossary = _file("Glossary", "Optional. The source and target terms that this version uses.")
+    glossary = _file("Glossary", "Optional. The terms that this version uses, as CSV, xlsx or TBX.")
     human = forms.BooleanField(label="This is a human translation", required=False)
-
-    def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        corpora = Corpus.objects.allowed(user, Role.MANAGER).select_related("project")
-        self.fields["corpus"].queryset = corpora  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         data["name"] = f"{data.pop('system', '')}@{data.pop('version', '')}"
         return data
+
+
+class ReferenceForm(UploadForm):
+    corpus = CorpusChoice(Corpus.objects.select_related("project"), empty_label=None)
+    name = forms.CharField(
+        required=False, help_text="The reference to correct. Leave it empty to add another."
+    )
+    file = _file(
+        "Reference", "A file with ids or sources needs only the segments that change.", True
+    )

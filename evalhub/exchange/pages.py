@@ -5,57 +5,105 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.accounts.console import Request, page, route, styled
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports
-from evalhub.exchange.forms import CorpusForm, VersionForm
+from evalhub.exchange import exports, imports, previews
+from evalhub.exchange.forms import CorpusForm, ReferenceForm, UploadForm, VersionForm
 from evalhub.exchange.transfer import download, with_input_files
+from evalhub.formats.headings import ROLES
+from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
+from evalhub.systems.services import find_submission, submissions_of
 from scoring import InputError
+
+FORMAT_LABELS = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines", "text": "Plain text"}
 
 
 def upload_corpus(request: Request) -> HttpResponse:
-    return _upload(request, CorpusForm, imports.import_corpus, "Upload a corpus")
+    def store(**arguments: Any) -> Corpus:
+        return _announced(request, imports.import_corpus(**arguments))
+
+    return _upload(request, "Upload a corpus", CorpusForm, previews.corpus, store)
 
 
 def upload_version(request: Request) -> HttpResponse:
-    if (
-        request.user.has_role(Role.MANAGER)
-        and not Corpus.objects.allowed(request.user, Role.MANAGER).exists()
-    ):
+    def store(**arguments: Any) -> Corpus:
+        return _announced(request, imports.submit(**arguments))
+
+    corpora = Corpus.objects.allowed(request.user, Role.MANAGER)
+    if request.user.has_role(Role.MANAGER) and not corpora.exists():
         messages.info(request, "A version translates a corpus, so upload one of those first.")
         return redirect("upload-corpus")
-    return _upload(request, VersionForm, imports.submit, "Upload a version")
+    return _upload(request, "Upload a version", VersionForm, previews.version, store)
+
+
+def upload_reference(request: Request) -> HttpResponse:
+    def store(corpus: Corpus, **arguments: Any) -> Corpus:
+        messages.success(
+            request, str(imports.import_reference(corpus, **arguments, author=request.user))
+        )
+        return corpus
+
+    return _upload(request, "Add or correct a reference", ReferenceForm, previews.reference, store)
+
+
+def _announced(request: Request, stored: imports.Stored) -> Corpus:
+    messages.success(request, "Stored." if stored.created else "That was stored already.")
+    for notice in stored.notices[:5]:
+        messages.warning(request, notice)
+    return stored.corpus
 
 
 def _upload(
-    request: Request, form_class: Any, store: Callable[..., imports.Stored], title: str
+    request: Request, title: str, form_class: type[UploadForm], preview: Callable, store: Callable
 ) -> HttpResponse:
     if not request.user.has_role(Role.MANAGER):
         raise PermissionDenied("Only managers and owners can upload.")
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
     form = styled(form_class(request.user, *posted, initial=request.GET.dict()))
+    if "preview" in request.POST:
+        return render(request, "exchange/preview.html", _previewed(form, preview))
     if form.is_valid():
         try:
-            stored = store(**with_input_files(form.cleaned_data))
+            return redirect("leaderboard", store(**with_input_files(form.cleaned_data)).pk)
         except InputError as error:
             form.add_error(None, str(error))
-        else:
-            messages.success(request, "Stored." if stored.created else "That was stored already.")
-            return redirect("leaderboard", stored.corpus.pk)
-    return page(request, "form.html", title, form=form, button="Upload")
+    return page(request, "exchange/upload.html", title, form=form)
 
 
-def export_corpus(request: Request, corpus: int) -> StreamingHttpResponse:
+def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> dict[str, Any]:
+    """A file is previewed before the other fields are filled in, so their errors do not count."""
+    if "corpus" in form.errors:
+        return {"problem": "Choose a corpus."}
+    try:
+        return {**preview(**with_input_files(form.cleaned_data)), "roles": ROLES}
+    except InputError as error:
+        return {"problem": str(error)}
+
+
+def export(request: Request, corpus: int) -> HttpResponseBase:
     found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
-    return download(exports.export_corpus(found), found.name, "jsonl", "application/jsonl")
+    kind, query = request.GET.get("type"), request.GET
+    if kind not in WRITE_FORMATS:
+        context = {"corpus": found, "formats": FORMAT_LABELS, "levels": SCORE_LEVELS}
+        context |= {
+            "submissions": submissions_of(found),
+            "may_edit": found.editable_by(request.user),
+        }
+        return page(request, "exchange/exports.html", found.name, **context)
+    if query.get("level") in SCORE_LEVELS:
+        return download(exports.scores_file(found, kind, query["level"]))
+    if "version" in query:
+        return download(exports.translations_file(find_submission(found, query["version"]), kind))
+    return download(exports.corpus_file(found, kind))
 
 
 urlpatterns = [
     route("upload/corpus/", upload_corpus, "upload-corpus"),
     route("upload/version/", upload_version, "upload-version"),
-    route("corpus/<int:corpus>/export/", export_corpus, "export-corpus"),
+    route("upload/reference/", upload_reference, "upload-reference"),
+    route("corpus/<int:corpus>/export/", export, "exports"),
 ]

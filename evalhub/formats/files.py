@@ -1,21 +1,25 @@
 """A named file, from a path, standard input or an upload, and its text."""
 
 import codecs
+import gzip
 import io
-import shutil
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
-from pathlib import Path
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PurePath
 from typing import IO
 
 import chardet
 
 from evalhub.formats import limits
+from evalhub.formats.hints import Hints
 from scoring import InputError
 
+GZIP_MAGIC = b"\x1f\x8b"
 _SAMPLE_BYTES = 200_000
 _CHUNK_BYTES = 1 << 18
 # ASCII can look like these by accident, and nobody saves translations in them.
@@ -27,22 +31,41 @@ class InputFile:
     name: str
     stream: IO[bytes]
     """Seekable, so that the file can be read more than once."""
+    hints: Hints = field(default_factory=Hints)
+    folder: Path | None = None
+    """Set, with an empty stream, if this is a folder."""
+    holds_targets: bool = False
+    """Whether its text, where nothing says which side it is, is in the target language."""
 
     def __post_init__(self) -> None:
-        if self.stream.seek(0, io.SEEK_END) > limits.FILE_BYTES:
-            raise self.error(f"it is larger than the limit of {limits.FILE_BYTES // 1024**3} GB.")
+        self.suffix = PurePath(self.name.lower().removesuffix(".gz")).suffix
+        self.size = self._measured("it is")
+        if self.rewound().read(2) == GZIP_MAGIC:
+            self.stream = gzip.GzipFile(fileobj=self.rewound(), mode="rb")  # type: ignore[assignment]
+            try:
+                self.size = self._measured(
+                    "unpacked, it is", self.stream.seek(limits.FILE_BYTES + 1)
+                )
+            except (OSError, EOFError, zlib.error) as error:
+                raise self.error(f"it is a damaged gzip file: {error}") from error
+
+    def _measured(self, subject: str, size: int | None = None) -> int:
+        size = self.stream.seek(0, io.SEEK_END) if size is None else size
+        if size > limits.FILE_BYTES:
+            raise self.error(f"{subject} larger than the limit of {megabytes(limits.FILE_BYTES)}.")
+        return size
 
     @classmethod
-    def open(cls, path: str | Path) -> "InputFile":
-        """`-` is standard input."""
+    def open(cls, path: str | Path, hints: Hints | None = None) -> "InputFile":
+        """A file, a folder, or `-` for standard input."""
+        name, hints = "standard input" if path == "-" else str(path), hints or Hints()
+        if path != "-" and Path(path).is_dir():
+            return cls(name, io.BytesIO(), hints, Path(path))
         try:
             stream: IO[bytes] = sys.stdin.buffer if path == "-" else Path(path).open("rb")  # noqa: SIM115
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-        if not stream.seekable():
-            pipe, stream = stream, tempfile.TemporaryFile()  # noqa: SIM115
-            shutil.copyfileobj(pipe, stream)
-        return cls("standard input" if path == "-" else str(path), stream)
+        return cls(name, stream if stream.seekable() else spooled(stream), hints)
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}" if line else f"{self.name}: {cause}")
@@ -53,9 +76,11 @@ class InputFile:
 
     def chunks(self) -> Iterator[str]:
         """The text, piece by piece. Bytes that are not text are refused, with their line."""
-        encoding, line = self._encoding(), 1
-        decoder, stream = codecs.getincrementaldecoder(encoding)(), self.rewound()
-        for data in chain(iter(lambda: stream.read(_CHUNK_BYTES), b""), [b""]):
+        encoding, line = self.encoding, 1
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for offset in range(0, self.size + _CHUNK_BYTES, _CHUNK_BYTES):
+            self.stream.seek(min(offset, self.size))  # another pass may have moved it
+            data = self.stream.read(_CHUNK_BYTES)
             try:
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
@@ -65,20 +90,34 @@ class InputFile:
                 line += text.count("\n", 0, text.index("\0"))
                 raise self.error("it has a NUL byte, which text cannot hold.", line)
             line += text.count("\n")
-            yield text
+            yield text if offset else text.removeprefix("\ufeff")
 
-    def _encoding(self) -> str:
+    def whole_text(self) -> str:
+        if self.size > limits.IN_MEMORY_BYTES:
+            limit = megabytes(limits.IN_MEMORY_BYTES)
+            raise self.error(f"it is larger than the limit of {limit} for its format.")
+        return "".join(self.chunks()).replace("\r\n", "\n")
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.hints.encoding:
+            try:
+                "a".encode(self.hints.encoding)
+            except (LookupError, ValueError) as error:
+                raise InputError(f"Unknown encoding {self.hints.encoding!r}.") from error
+            return self.hints.encoding
         found = chardet.detect(
             self._sample(), exclude_encodings=_UNLIKELY_ENCODINGS, prefer_superset=True
         )
         return found["encoding"] or "utf-8"
 
     def _sample(self) -> bytes:
-        """From the first block that is not ASCII, since all encodings agree before it."""
+        """Leaves out the ASCII after the first block, since all encodings agree on it."""
         stream = self.rewound()
-        while (block := stream.read(4096)) and block.isascii():
+        start = block = stream.read(4096)
+        while block.isascii() and (block := stream.read(4096)):
             pass
-        return block + (stream if block else self.rewound()).read(_SAMPLE_BYTES)
+        return start + (block if block is not start else b"") + stream.read(_SAMPLE_BYTES)
 
     def lines(self, longest: int = limits.SEGMENT_CHARACTERS) -> Iterator[str]:
         """The lines without their endings. U+2028 and its like stay inside a line."""
@@ -93,3 +132,27 @@ class InputFile:
             yield from lines
         if rest:
             yield rest.removesuffix("\r")
+
+    @cached_property
+    def line_count(self) -> int:
+        count = sum(1 for _ in islice(self.lines(), limits.CORPUS_SEGMENTS + 1))
+        if count > limits.CORPUS_SEGMENTS:
+            raise self.error(f"it passes the limit of {limits.CORPUS_SEGMENTS:,} segments.")
+        return count
+
+
+def unequal_lengths(counts: dict[str, int]) -> InputError:
+    listed = ", ".join(f"{name} has {count}" for name, count in counts.items())
+    return InputError(f"The files must have the same number of lines, but {listed}.")
+
+
+def spooled(stream: IO[bytes]) -> IO[bytes]:
+    """A seekable copy, which stops just past the size limit."""
+    copy = tempfile.SpooledTemporaryFile(limits.MEGABYTE)  # noqa: SIM115
+    while copy.tell() <= limits.FILE_BYTES and (data := stream.read(_CHUNK_BYTES)):
+        copy.write(data)
+    return copy
+
+
+def megabytes(size: int) -> str:
+    return f"{size // limits.MEGABYTE:,} MB"

@@ -1,8 +1,20 @@
 """The largest input that is accepted. docs/formats.md states the same figures."""
 
-FILE_BYTES = 2 * 1024**3
+MEGABYTE = 1024**2
+FILE_BYTES = 2048 * MEGABYTE
+"""As uploaded, and once unpacked."""
+IN_MEMORY_BYTES = 50 * MEGABYTE
+"""For SGML and PO, which are read whole."""
+XLSX_MEMORY_BYTES = 1536 * MEGABYTE
+XML_UNIT_CHARACTERS = 30_000_000
+LINE_CHARACTERS = 10_000_000
+"""For a line that holds several texts, as in a table."""
 SEGMENT_CHARACTERS = 100_000
+CORPUS_SEGMENTS = 20_000_000
 DOCUMENT_SEGMENTS = 100_000
+FILES_IN_FOLDER = 100_000
+WORD_LIST_ENTRIES = 1_000_000
+COLUMNS = 1000
 DOMAINS = 200
 REFERENCES = 50
 NAME_CHARACTERS = 200

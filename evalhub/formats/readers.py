@@ -1,28 +1,98 @@
-"""Picks a file's reader by its content."""
+"""Any file as checked rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from evalhub.formats import wmt_xml
+from evalhub.formats import (
+    archives,
+    folders,
+    jsonl,
+    limits,
+    po,
+    sgml,
+    tables,
+    tbx,
+    tmx,
+    wmt_xml,
+    xliff,
+)
+from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading, Row
 
+READERS: dict[str, Callable[[InputFile, Reading], Iterator[Row]]] = {
+    "text": partial(tables.read, "csv"),  # text that must hold a whole corpus is a table
+    "csv": partial(tables.read, "csv"),
+    "tsv": partial(tables.read, "tsv"),
+    "xlsx": partial(tables.read, "xlsx"),
+    "jsonl": jsonl.read,
+    "wmt": wmt_xml.read,
+    "sgml": sgml.read,
+    "tmx": tmx.read,
+    "xliff": xliff.read,
+    "po": po.read,
+    "tbx": tbx.read,
+}
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
-def read_corpus(file: InputFile, reading: Reading) -> Iterator[Row]:
-    if not _is_wmt_xml(file):
-        raise file.error("it is not WMT XML. Give line-aligned text as a source and references.")
-    return wmt_xml.read(file, reading)
+
+def rows_of(file: InputFile, reading: Reading) -> Iterator[Row]:
+    kind = format_of(file)
+    rows = _folder_rows(file, reading) if kind == "folder" else READERS[kind](file, reading)
+    for count, row in enumerate(rows, 1):
+        check_row(file, row)
+        if count > limits.CORPUS_SEGMENTS:
+            raise file.error(
+                f"it passes the limit of {limits.CORPUS_SEGMENTS:,} segments.", row.line
+            )
+        yield row
 
 
-def read_translations(file: InputFile, reading: Reading) -> Iterator[str]:
-    if not _is_wmt_xml(file):
-        yield from file.lines()
-        return
-    for row in wmt_xml.read(file, reading):
-        if len(row.translations) > 1:
-            raise file.error("it has several systems. Import it as a corpus.", row.line)
-        yield next(iter(row.translations.values()), "")
+def check_row(file: InputFile, row: Row) -> None:
+    texts = [row.source, row.key, row.document, row.domain]
+    texts += [*row.references.values(), *row.translations.values()]
+    everything = "".join(texts)
+    if len(everything) > limits.SEGMENT_CHARACTERS < max(map(len, texts)):
+        limit = f"{limits.SEGMENT_CHARACTERS:,} characters"
+        raise file.error(f"a text is longer than the limit of {limit}.", row.line)
+    if "\0" in everything or (not everything.isascii() and _UNSTORABLE.search(everything)):
+        raise file.error(
+            "it has a NUL or half of a surrogate pair, which text cannot hold.", row.line
+        )
 
 
-def _is_wmt_xml(file: InputFile) -> bool:
-    return bool(re.match(r"\s*(<[?!][^>]*>\s*)*<dataset\b", next(file.chunks())))
+def unwrapped(file: InputFile) -> InputFile:
+    """A zip of one file is that file."""
+    if file.folder or format_of(file) != "folder" or len(found := archives.members(file)) != 1:
+        return file
+    return file if format_of(inner := found[0].open()) == "folder" else inner
+
+
+def _folder_rows(folder: InputFile, reading: Reading) -> Iterator[Row]:
+    members = archives.members(folder)
+    kinds = {format_of(member.open()): member.path for member in members}
+    if "folder" in kinds:
+        raise folder.error(f"{kinds['folder']} is a zip. Archives inside archives are not read.")
+    if "text" in kinds and len(kinds) > 1:
+        other = next(path for kind, path in kinds.items() if kind != "text")
+        raise folder.error(
+            f"it mixes plain text, such as {kinds['text']}, with files like {other}."
+        )
+    if "text" in kinds:
+        return folders.read(folder, members, reading)
+    if set(kinds) == {"sgml"}:
+        return sgml.merged(folder, (row for m in members for row in sgml.parts(m.open(), reading)))
+    return (row for member in members for row in _document_rows(member, reading))
+
+
+def _document_rows(member: archives.Member, reading: Reading) -> Iterator[Row]:
+    """The file is the document, unless it is of a kind that lists many."""
+    file = member.open()
+    document, domain = folders.labels_of(member.path.with_suffix(""))
+    # An XLIFF's own name for its content is often the same in every file.
+    renamed = format_of(file) == "xliff"
+    for row in rows_of(file, reading):
+        row.document = document if renamed else row.document or document
+        row.domain = row.domain or domain
+        yield row

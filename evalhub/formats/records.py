@@ -1,13 +1,16 @@
 """What every reader produces, whatever the format."""
 
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
 from evalhub.formats.files import InputFile
-from scoring.text.languages import same_language, tag_for
+from scoring.text.languages import same_language, split_pair, tag_for
 
 Side = Literal["source", "target"]
+UNNAMED_SYSTEM = "MT"
 
 
 @dataclass(slots=True)
@@ -23,6 +26,8 @@ class Row:
     key: str = ""
     """The file's own id for the segment."""
     line: int | None = None
+    humans: Sequence[str] = ()
+    """The translations that people made."""
 
 
 class Term(NamedTuple):
@@ -30,12 +35,30 @@ class Term(NamedTuple):
     target: str
 
 
+class Column(NamedTuple):
+    heading: str
+    role: str
+    """As `--column` takes it, or empty if the column is not used."""
+
+
 @dataclass
 class Reading:
-    """What the user said about a file, completed by what the file says as it is read."""
+    """The languages that are expected, completed by what the files say as they are read."""
 
     source: str | None = None
     target: str | None = None
+    columns: list[Column] = field(default_factory=list)
+    """Of the latest table."""
+    notices: dict[str, None] = field(default_factory=dict)
+    """What was left out or assumed, each said once."""
+
+    @classmethod
+    def of_pair(cls, languages: str) -> "Reading":
+        """From a pair such as de-en, which may be empty."""
+        return cls(*split_pair(languages)) if languages else cls()
+
+    def notice(self, file: InputFile, message: str) -> None:
+        self.notices[f"{file.name}: {message}"] = None
 
     def note_language(self, side: Side, spelling: str | None, file: InputFile) -> None:
         tag, expected = tag_for(spelling or ""), getattr(self, side)
@@ -47,3 +70,7 @@ class Reading:
 def reference_name(index: int) -> str:
     """References that have no name of their own are A, B, C and so on."""
     return ascii_uppercase[index] if index < len(ascii_uppercase) else str(index + 1)
+
+
+def free_reference_name(taken: Container[str]) -> str:
+    return next(name for name in map(reference_name, count()) if name not in taken)

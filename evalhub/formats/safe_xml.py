@@ -1,30 +1,93 @@
-"""XML read element by element, with no entity expanded and nothing fetched."""
+"""XML read element by element, in bounded memory, with no entity expanded and nothing fetched."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from lxml import etree
 
+from evalhub.formats import limits
 from evalhub.formats.files import InputFile
 
-Element = etree._Element
+Element = Any  # lxml's types do not tell elements from comments
+XML_NAMESPACE = "{http://www.w3.org/XML/1998/namespace}"
+_CODES = {"bpt", "ept", "ph", "it", "ut", "x", "bx", "ex", "sc", "ec", "sm", "em"}
+CHARACTER_CODE = "x-codepoint"
+"""The type of the TMX placeholder for a character that XML cannot hold."""
 
 
-def elements(file: InputFile, name: str) -> Iterator[Element]:
-    """Each complete element of that name, in any namespace. It is freed once it has been used."""
-    events = etree.iterparse(
-        file.rewound(), tag=f"{{*}}{name}", resolve_entities=False, no_network=True, load_dtd=False
+def elements(file: InputFile, *names: str) -> Iterator[Element]:
+    """Each complete element of those names, in any namespace. It is freed once it has been used."""
+    parser = etree.XMLPullParser(
+        tag=[f"{{*}}{name}" for name in names],
+        encoding="utf-8",  # the text is decoded already, whatever its declaration says
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
     )
+    held = 0
     try:
-        for _, element in events:
-            for entity in element.iter(etree.Entity):
-                raise file.error(f"the entity {entity.text} is not expanded.", line_of(entity))
-            yield element
-            element.clear()
-            while (earlier := element.getprevious()) is not None:
-                earlier.getparent().remove(earlier)
+        for number, text in enumerate(file.chunks()):
+            held += len(text)
+            _check_text(file, text, held)
+            parser.feed((text if number else text.lstrip()).encode())
+            for _, element in parser.read_events():
+                _refuse_entities(file, element)
+                yield element
+                _free(element)
+                held = 0
+        parser.close()
     except etree.XMLSyntaxError as error:
-        raise file.error(f"it is not well-formed XML: {error.msg}.", error.lineno) from error
+        cause = re.sub(r",? (use XML_PARSE_HUGE.*|line \d+, column \d+)$", "", error.msg)
+        raise file.error(f"it is not well-formed XML: {cause}.", error.lineno) from error
 
 
-def line_of(element: Element) -> int | None:
-    return element.sourceline  # type: ignore[return-value]
+def _check_text(file: InputFile, text: str, held: int) -> None:
+    if "<!ENTITY" in text:
+        raise file.error("it declares entities, which are not expanded. Save it without them.")
+    if held > limits.XML_UNIT_CHARACTERS:
+        raise file.error(f"one unit passes the limit of {limits.XML_UNIT_CHARACTERS:,} characters.")
+
+
+def _refuse_entities(file: InputFile, element: Element) -> None:
+    for entity in element.iter(etree.Entity):
+        raise file.error(f"the entity {entity.text} is not defined.", element.sourceline)
+
+
+def _free(element: Element) -> None:
+    element.clear()
+    for finished in (element, *element.iterancestors()):
+        while finished.getprevious() is not None:
+            del finished.getparent()[0]
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def language_of(element: Element) -> str:
+    return str(element.get(f"{XML_NAMESPACE}lang") or element.get("lang") or "")
+
+
+def readable_text(element: Element | None) -> str:
+    """What a reader sees: the text inside formatting is kept, and the codes themselves are not."""
+    if element is None:
+        return ""
+    return (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
+
+
+def _inline(element: Element) -> str:
+    name, kinds = local_name(element), (element.get(a) for a in ("type", "ctype", "subType"))
+    if name == "cp" or element.get("type") == CHARACTER_CODE:
+        code = element.get("hex") or element.text or ""
+        return (
+            chr(int(code, 16))
+            if re.fullmatch(r"0*(10[0-9A-Fa-f]{4}|[0-9A-Fa-f]{1,5})", code)
+            else "\ufffd"
+        )
+    if name not in _CODES:
+        return readable_text(element)
+    breaks_line = not {"lb", "xlf:lb"}.isdisjoint(kinds)
+    return str(element.get("equiv-text") or element.get("equiv") or " " * breaks_line)

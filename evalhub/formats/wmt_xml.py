@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from evalhub.formats.files import InputFile
-from evalhub.formats.records import Reading, Row
-from evalhub.formats.safe_xml import Element, elements, line_of
+from evalhub.formats.records import UNNAMED_SYSTEM, Reading, Row
+from evalhub.formats.safe_xml import Element, elements
 
 
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:
@@ -21,10 +21,10 @@ def _document_rows(file: InputFile, reading: Reading, document: Element, name: s
         for key, segment in _segments(file, part).items():
             if key not in rows:
                 if has_source and part.tag != "src":
-                    raise file.error(f"segment {key} is not in the source.", line_of(segment))
+                    raise file.error(f"segment {key} is not in the source.", segment.sourceline)
                 domain = document.get("domain", "")
-                rows[key] = Row(document=name, domain=domain, key=key, line=line_of(segment))
-            _put(file, rows[key], part, "".join(map(str, segment.itertext())))
+                rows[key] = Row(document=name, domain=domain, key=key, line=segment.sourceline)
+            _put(file, rows[key], part, "".join(segment.itertext()))
     return list(rows.values())
 
 
@@ -33,7 +33,7 @@ def _segments(file: InputFile, part: Element) -> dict[str, Element]:
     for number, segment in enumerate(part.iter("seg"), 1):
         key = segment.get("id") or str(number)
         if segments.setdefault(key, segment) is not segment:
-            raise file.error(f"the segment id {key} is used twice.", line_of(segment))
+            raise file.error(f"the segment id {key} is used twice.", segment.sourceline)
     return segments
 
 
@@ -42,7 +42,11 @@ def _put(file: InputFile, row: Row, part: Element, text: str) -> None:
         row.source = text
         return
     texts = row.references if part.tag == "ref" else row.translations
-    name = (part.get("translator") or "A") if part.tag == "ref" else (part.get("system") or "MT")
+    name = (
+        (part.get("translator") or "A")
+        if part.tag == "ref"
+        else (part.get("system") or UNNAMED_SYSTEM)
+    )
     if name in texts:
-        raise file.error(f"this document has two texts from {name}.", line_of(part))
+        raise file.error(f"this document has two texts from {name}.", part.sourceline)
     texts[name] = text

@@ -38,6 +38,10 @@ def leaderboard(request: Request, corpus: int) -> HttpResponse:
     board = results.leaderboard(found, metric.name, context["domain"], "newest" in request.GET)
     context |= _table_context(board, context) | {"bars": charts.interval_bars(board)}
     jobs = [job for job in services.latest_jobs(found) if job.state != Job.State.DONE]
+    unscored = found.has_references and not all(entry["scores"] for entry in board["systems"])
+    context["stale"] = (context["stale"] or unscored) and not any(
+        j.state in Job.UNFINISHED for j in jobs
+    )
     return page(request, "scores/leaderboard.html", found.name, jobs=jobs, **context)
 
 
@@ -67,6 +71,10 @@ def segments(request: Request, corpus: int, number: int) -> HttpResponse:
     found = context["corpus"]
     document = get_object_or_404(found.documents, number=number)
     context |= _choices(request, found) | _paged(request, document.segments())
+    if (wanted := request.GET.get("segment", "")).isdecimal() and "page" not in request.GET:
+        earlier = document.segments().filter(number__lt=int(wanted[:9])).count()
+        context["page"] = context["page"].paginator.get_page(earlier // ROWS_A_PAGE + 1)
+    context["reference_ids"] = dict(found.references.values_list("name", "pk"))
     context["rows"] = details.segment_details(found, list(context["page"]), context["chosen"])
     return page(request, "scores/segments.html", found.name, document=document, **context)
 
@@ -107,7 +115,13 @@ def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:
     submissions, asked = list(submissions_of(corpus)), request.GET.getlist("submission")
     chosen = [submission for submission in submissions if str(submission.pk) in asked]
     chosen = chosen or submissions[-VERSIONS_SHOWN:]
-    return {"submissions": submissions, "chosen": chosen, "names": [str(s.version) for s in chosen]}
+    wanted = len(chosen) * len(services.current_inputs(corpus))
+    return {
+        "submissions": submissions,
+        "chosen": chosen,
+        "names": [str(submission.version) for submission in chosen],
+        "stale": len(services.current_scores(corpus, chosen)) < wanted,
+    }
 
 
 def _paged(request: Request, rows: Any) -> dict[str, Any]:

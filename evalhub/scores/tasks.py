@@ -47,7 +47,7 @@ def _bring_up_to_date(submission_id: int, report: Progress) -> bool:
     drafts = [_Draft(submission, metric, stale[metric.name], testset) for metric in metrics]
     _count(testset, output, drafts, report)
     with transaction.atomic():
-        if not Corpus.objects.filter(pk=corpus.pk, fingerprint=corpus.fingerprint).exists():
+        if not Corpus.objects.filter(pk=corpus.pk, revision=corpus.revision).exists():
             return False
         for draft in drafts:
             draft.publish()

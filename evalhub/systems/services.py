@@ -47,6 +47,16 @@ def submissions_of(corpus: Corpus) -> QuerySet[Submission]:
     return corpus.submissions.select_related("version__system")
 
 
+def find_submission(corpus: Corpus, name: str) -> Submission:
+    """Of `SYSTEM@VERSION`, or of a bare `SYSTEM`'s newest version on this corpus."""
+    system, at, label = name.partition("@")
+    found = submissions_of(corpus).filter(version__system__name=system)
+    if submission := (found.filter(version__label=label) if at else found).last():
+        return submission
+    known = ", ".join(str(other.version) for other in submissions_of(corpus)[:20]) or "none yet"
+    raise InputError(f"{name} has not been submitted on {corpus}. There are: {known}.")
+
+
 class SubmissionWriter(ColumnWriter):
     """Stores a version's output, or checks it against the one stored. Needs a transaction."""
 

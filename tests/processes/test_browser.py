@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import need
+from tests.support import need, workbook_of
 
 PASSWORD = "correct-horse-9"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -77,3 +77,34 @@ def test_a_lead_uploads_a_corpus_and_two_versions_and_reads_the_leaderboard(site
 def test_the_api_docs_can_be_browsed(page):
     page.goto("/api/docs/")
     expect(page.get_by_text("/api/v1/submissions/", exact=True).first).to_be_visible()
+
+
+def test_a_lead_sets_a_workbooks_columns_corrects_a_reference_and_exports(site, page, write):
+    rows = [["Q1 test set"], ["Raw", "Final", "Engine"], ["Guten Tag", "Good day", "Good morning"]]
+    sign_in(site, page, "editor")
+    page.get_by_role("link", name="Upload a corpus").click()
+    page.get_by_label("Name").fill("q1")
+    page.get_by_label("Languages").fill("German-English")
+    page.get_by_label("Corpus file").set_input_files(write("q1.xlsx", workbook_of(Sheet1=rows)))
+    preview = page.get_by_label("Preview")
+    expect(preview).to_contain_text("none of the columns")
+    for heading, role in [("Raw", "source"), ("Final", "reference"), ("Engine", "translation")]:
+        with page.expect_response(lambda reply: reply.request.method == "POST"):
+            preview.get_by_label(heading).select_option(label=role)
+        expect(preview.locator("select").first).to_have_attribute("name", "columns")
+    expect(preview.locator("td")).to_have_text(rows[2])
+    page.get_by_role("button", name="Upload").click()
+    expect(page.locator("[data-metric=ter] b")).to_have_text("50.00")
+
+    page.get_by_role("link", name="Documents").click()
+    page.get_by_role("link", name="block-1").click()
+    page.get_by_role("link", name="Correct reference A").click()
+    page.get_by_label("Reference").fill("Good morning")
+    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Score again").click()
+    expect(page.locator("[data-metric=ter] b")).to_have_text("0.00")
+
+    page.get_by_role("link", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="TMX").click()
+    assert "<seg>Good morning</seg>" in download.value.path().read_text()

@@ -35,7 +35,7 @@ def test_score_reads_standard_input(evalhub, write):
 @pytest.mark.parametrize(
     ("output", "options", "message"),
     [
-        (OUTPUT[:2], [], "ref has 30, "),
+        (OUTPUT[:2], [], "it has 2 lines, but "),
         (OUTPUT, ["-m", "meteor"], "Unknown metric"),
         (OUTPUT, ["-l", "de-xx"], "Unknown language"),
         (OUTPUT, ["-tok", "ja-mecab"], "not available"),
@@ -131,3 +131,19 @@ def test_serve_starts_again_after_kill_9(evalhub):
 def test_manage_py_works_as_in_any_django_project(site):
     manage = Installation(site.installation.home, sys.executable)
     assert "[X] 0001_initial" in manage.run(ROOT / "manage.py", "showmigrations", "corpora").stdout
+
+
+def test_files_go_out_and_come_back_by_command(site, write, tmp_path):
+    run, table = site.installation.run, "de;en;MT\nGuten Tag;Good day;Good morning\n"
+    assert "Guten Tag" in run("import", "corpus", "t", write("t.csv", table), "--preview").stdout
+    run("import", "corpus", "t", "-", stdin=table)
+    run("import", "reference", "t", write("fix.txt", "Good morning\n"), "--name", "A")
+    assert "stale" in run("results", "t").stderr
+    assert "stale" in run("export", "scores", "t", "-o", write("kept.csv", "kept"), status=2).stderr
+    assert (tmp_path / "kept.csv").read_text() == "kept"
+    run("rescore")
+    assert "MT,1,,chrf,100.0" in run("export", "scores", "t", "--format", "csv").stdout
+    assert run("export", "translations", "t", "MT", "--format", "text").stdout == "Good morning\n"
+    exported = run("export", "corpus", "t").stdout
+    run("import", "corpus", "copy", "-", stdin=exported)
+    assert run("export", "corpus", "copy").stdout == exported

@@ -15,8 +15,8 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from evalhub.accounts import services as accounts
 from evalhub.accounts.models import Membership, Project, Role, Token, User
-from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import configure
+from evalhub.corpora.models import Corpus, Correction, Reference
+from evalhub.corpora.references import correct_one
 from evalhub.jobs.models import Job
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission, System, Version
@@ -26,6 +26,7 @@ from tests.support import file_of
 SECRET = "s3cret"  # in every name and text of the project
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
 RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "administrator"]
+STORING_NOTHING = {"user-sign-in-link", "corpus-preview", "submission-preview", "reference-preview"}
 ABOUT_ONESELF = {
     "project-list",
     "token-list",
@@ -43,12 +44,15 @@ def writes(ids):
     project, corpus = {"project": ids[Project]}, {"corpus": ids[Corpus]}
     texts = {"name": "new", "languages": "de-en", "source": upload("eins\n"), **project}
     version = {"name": "n@1", "system": "n", "version": "1", "file": upload("x\n"), **corpus}
+    correction = {"reference": ids[Reference], "number": 1, "text": "changed"}
     edit = {"description": "changed", "note": "changed", "date": "2020-01-01", "post": "yes"}
     person = {"username": "new", "password1": "long-enough-1", "password2": "long-enough-1"}
     member = {"user": "root", "role": "owner", "post": "yes", **project}
     groups = {
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
+        "reference-list upload-reference": ("manager", version),
+        "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
         "admin:corpora_corpus_change admin:corpora_corpus_delete": ("manager", edit),
         "admin:systems_system_change admin:systems_system_delete": ("manager", edit),
@@ -78,12 +82,14 @@ def ids(project, cast):
     corpus = make_corpus(project, SECRET, docs=file_of([f"{SECRET}\t{SECRET}"]), **texts)
     glossary = file_of([f"{SECRET}\t{SECRET}"])
     submission = submit(corpus, f"{SECRET}@{SECRET}", [SECRET], note=SECRET, glossary=glossary)
-    configure(corpus, lowercase=True)  # so that there is something to score again
+    reference = corpus.references.get()
+    correct_one(reference, 1, f"{SECRET}!")  # which also leaves something to score again
     Job.objects.update(state=Job.State.FAILED, reason=SECRET)
     member = accounts.set_role(project, accounts.create_user(SECRET), Role.VIEWER)
     token, _ = accounts.create_token(cast.administrator, SECRET)
     rows = [project, corpus, submission, submission.version, submission.version.system, member]
     rows += [member.user, token, Job.objects.first(), Score.objects.first()]
+    rows += [reference, Correction.objects.get()]
     return {type(row): row.pk for row in rows}
 
 
@@ -136,6 +142,7 @@ def attempts(client, ids):
     for name, entry in routes():
         if name != "admin:logout":
             path, (least, body) = address(name, entry, ids), writes(ids).get(name, (None, {}))
+            body = body or writes(ids)["submission-list"][1]  # what a preview takes
             methods = ["get", "post"] + ["put", "patch", "delete"] * path.startswith("/api/")
             yield name, least, {method: send(client, method, path, body) for method in methods}
 
@@ -175,4 +182,4 @@ def test_every_endpoint_that_takes_a_write_is_listed(ids):
     writing = {
         name for name, entry in routes() if unsafe & set(getattr(entry.callback, "actions", ()))
     }
-    assert writing - set(writes(ids)) == {"user-sign-in-link"}  # which stores nothing
+    assert writing - set(writes(ids)) == STORING_NOTHING

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalhub.corpora.models import Corpus, Segment
 from evalhub.exchange import imports
-from evalhub.exchange.exports import export_corpus
+from evalhub.exchange.exports import corpus_file
 from evalhub.formats.files import InputFile
 from evalhub.jobs.models import Job
 from evalhub.systems.models import System, Translation, Version
@@ -15,7 +15,7 @@ from tests.support import as_bytes, file_of
 
 
 def exported(corpus):
-    return [json.loads(line) for line in b"".join(export_corpus(corpus)).splitlines()]
+    return [json.loads(line) for line in b"".join(corpus_file(corpus).chunks).splitlines()]
 
 
 def upload(lines):
@@ -25,7 +25,10 @@ def upload(lines):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"references": [file_of(REFERENCE[:-1], "short.en")]}, "test.txt has 60, short.en has 59"),
+        (
+            {"references": [file_of(REFERENCE[:-1], "short.en")]},
+            "short.en: it has 59 lines, but test.txt has 60",
+        ),
         ({"languages": "de-xx"}, "Unknown language 'xx'"),
         ({"languages": ""}, "Nothing names the source language"),
         ({"source": file_of([*SOURCE[:-1], "a\0b"], "nul.de")}, "nul.de, line 60: .*NUL"),
@@ -96,7 +99,7 @@ def test_the_same_submission_twice_is_harmless(api, corpus):
 
 def test_the_upload_page_shows_why_it_refused(pages, corpus):
     form = {"corpus": corpus.pk, "system": "mt", "version": "1", "file": upload(GOOD[:3])}
-    assert "upload.txt has 3 lines" in pages.post("/admin/upload/version/", form).text
+    assert "upload.txt: it has 3 lines" in pages.post("/admin/upload/version/", form).text
     assert not System.objects.exists()
 
 

@@ -1,0 +1,55 @@
+"""`evalhub export`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from evalhub.cli.work import find_corpus
+from evalhub.exchange import exports
+from evalhub.formats.hints import WRITE_FORMATS
+from evalhub.systems.services import find_submission
+from scoring import InputError
+
+
+def corpus(options: Namespace) -> None:
+    _write(options, exports.corpus_file(find_corpus(options, options.corpus), _format(options)))
+
+
+def translations(options: Namespace) -> None:
+    submission = find_submission(find_corpus(options, options.corpus), options.version)
+    _write(options, exports.translations_file(submission, _format(options)))
+
+
+def scores(options: Namespace) -> None:
+    found = find_corpus(options, options.corpus)
+    _write(options, exports.scores_file(found, _format(options), options.level))
+
+
+def _format(options: Namespace) -> str:
+    if options.format or not options.output:
+        return str(options.format or "jsonl")
+    suffix = Path(options.output).suffix.lower().removeprefix(".")
+    return suffix if suffix in WRITE_FORMATS else "jsonl" if suffix in ("json", "") else "text"
+
+
+def _write(options: Namespace, export: exports.Export) -> None:
+    if not options.output:
+        if export.suffix in ("xlsx", "zip") and sys.stdout.isatty():
+            raise InputError(f"This is a {export.suffix} file. Name one with -o.")
+        sys.stdout.buffer.writelines(export.chunks)
+        sys.stdout.flush()
+        return
+    path = Path(options.output)
+    if export.suffix == "zip" and path.suffix.lower() != ".zip":
+        raise InputError("A corpus as text is several files. Name a .zip, or choose a --format.")
+    if path.exists() and not path.is_file():  # such as /dev/null, which must not be replaced
+        with path.open("wb") as device:
+            device.writelines(export.chunks)
+        return
+    draft = path.resolve().with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(export.chunks)
+        draft.replace(path.resolve())
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,21 @@
+"""What a user can say about a file where it does not speak for itself. Imports nothing heavy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+READ_FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "wmt", "sgml", "tmx", "xliff", "po", "tbx")
+WRITE_FORMATS = ("jsonl", "csv", "xlsx", "text", "tmx")
+HINTED_FILES = ("file", "source", "references")
+"""The arguments that hints are about; a glossary or documents file beside them is not."""
+SCORE_LEVELS = ("corpus", "domain", "document", "segment")
+
+
+@dataclass(frozen=True)
+class Hints:
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    """Whether a table has a header row."""
+    columns: Sequence[str] = ()
+    """Each is `ROLE=COLUMN`, with the column's heading or its number from 1."""

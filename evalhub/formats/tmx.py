@@ -1,0 +1,81 @@
+"""TMX translation memories, versions 1.1 to 1.4."""
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from xml.sax.saxutils import escape, quoteattr
+
+from evalhub.formats.files import InputFile
+from evalhub.formats.multilingual import LanguagePicker
+from evalhub.formats.records import Reading, Row, reference_name
+from evalhub.formats.safe_xml import (
+    CHARACTER_CODE,
+    Element,
+    elements,
+    language_of,
+    local_name,
+    readable_text,
+)
+from scoring.text.languages import tag_for
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def read(file: InputFile, reading: Reading) -> Iterator[Row]:
+    picker, skipped = LanguagePicker(file, reading), 0
+    for element in elements(file, "header", "tu"):
+        if local_name(element) == "header":
+            reading.source = reading.source or tag_for(element.get("srclang", ""))
+            continue
+        sources, targets = picker.pick(_texts_by_language(element), element.sourceline)
+        if sources:
+            yield _row(element, sources[0], targets)
+        else:
+            skipped += 1
+    picker.finish()
+    if skipped:
+        reading.notice(file, f"units with no {reading.source} text were left out: {skipped:,}.")
+
+
+def _texts_by_language(unit: Element) -> dict[str, list[str]]:
+    texts: dict[str, list[str]] = {}
+    for variant in unit.iterchildren("{*}tuv"):
+        segment = next(variant.iterchildren("{*}seg"), None)
+        texts.setdefault(language_of(variant), []).append(readable_text(segment))
+    return texts
+
+
+def _row(unit: Element, source: str, targets: list[str]) -> Row:
+    notes = {prop.get("type"): prop.text or "" for prop in unit.iterchildren("{*}prop")}
+    references = {reference_name(index): text for index, text in enumerate(targets)}
+    labels = notes.get("x-document", ""), notes.get("x-domain", "")
+    return Row(source, references, {}, *labels, unit.get("tuid", ""), unit.sourceline)
+
+
+def write(rows: Iterable[Row], source: str, target: str) -> Iterator[str]:
+    """The source and references. Documents and domains go into properties."""
+    yield (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
+        f'<header creationtool="EvalHub" creationtoolversion="{version("evalhub")}" '
+        'o-tmf="EvalHub" segtype="sentence" datatype="plaintext" adminlang="en" '
+        f'srclang="{source}"/>\n<body>\n'
+    )
+    for row in rows:
+        labels = {"x-document": row.document, "x-domain": row.domain}
+        parts = [
+            f'<prop type="{kind}">{escape(_label(x))}</prop>' for kind, x in labels.items() if x
+        ]
+        texts = [(source, row.source), *((target, text) for text in row.references.values())]
+        parts += [f'<tuv xml:lang="{tag}"><seg>{_segment(text)}</seg></tuv>' for tag, text in texts]
+        key = f" tuid={quoteattr(_label(row.key))}" if row.key else ""
+        yield f"<tu{key}>{''.join(parts)}</tu>\n"
+    yield "</body>\n</tmx>\n"
+
+
+def _label(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)
+
+
+def _segment(text: str) -> str:
+    escaped = escape(text, {"\r": "&#13;"})
+    return _NOT_XML.sub(lambda bad: f'<ph type="{CHARACTER_CODE}">{ord(bad[0]):X}</ph>', escaped)
