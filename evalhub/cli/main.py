@@ -1,6 +1,7 @@
 """Parses the command line, runs the command, and turns its outcome into an exit status."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -44,6 +45,8 @@ def run() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a name's letters
     status = main()
     gc.freeze()  # spares a last full collection at exit
     sys.exit(status)

@@ -1,5 +1,6 @@
 """Sorts a stream of rows into documents."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from evalhub.formats import limits
@@ -21,7 +22,8 @@ class Part:
 class Outline:
     def __init__(self) -> None:
         self.documents: list[Part] = []
-        self.domains: set[str] = set()
+        self.domains: dict[str, str] = {}
+        """Each domain's first spelling, under the form that its other spellings share."""
         self._named: dict[tuple[str, str], Part] = {}
         self._open_blocks: dict[str, Part] = {}
 
@@ -31,12 +33,25 @@ class Outline:
 
     def place(self, number: int, row: Row) -> tuple[int, int]:
         """The number of the segment's document, and the segments before it there."""
+        if row.domain:
+            row.domain = self._domain(row.domain)
         part = self._document(number, row) if row.document else self._block(number, row.domain)
         part.last, part.size = number, part.size + 1
         if part.size > limits.DOCUMENT_SEGMENTS:
             limit = f"{limits.DOCUMENT_SEGMENTS:,} segments"
             raise InputError(f"The document {part.name!r} is longer than the limit of {limit}.")
         return part.number, part.size - 1
+
+    def _domain(self, spelling: str) -> str:
+        """`News` and `news.` are one domain."""
+        shared = unicodedata.normalize("NFKC", spelling).casefold().rstrip(".")
+        domain = self.domains.setdefault(shared, spelling)
+        if len(self.domains) > limits.DOMAINS:
+            raise InputError(
+                f"The domain {spelling[:60]!r} passes the limit of {limits.DOMAINS} domains. "
+                "Are document and domain the wrong way round?"
+            )
+        return domain
 
     def _document(self, number: int, row: Row) -> Part:
         key = row.domain, row.document
@@ -52,12 +67,5 @@ class Outline:
         return block
 
     def _begin(self, number: int, name: str, domain: str) -> Part:
-        if domain:
-            self.domains.add(domain)
-        if len(self.domains) > limits.DOMAINS:
-            raise InputError(
-                f"Segment {number:,} passes the limit of {limits.DOMAINS} domains. "
-                "Are document and domain the wrong way round?"
-            )
         self.documents.append(Part(len(self.documents) + 1, name, domain, number))
         return self.documents[-1]

@@ -26,9 +26,9 @@ class CorpusWriter:
     def write(self, batch: list[tuple[int, Row]]) -> None:
         self.count += len(batch)
         self.source.add([(number, row.source) for number, row in batch])
-        self.layout.add([(n, f"{row.domain}\0{row.document}") for n, row in batch])
         owner, place = self.corpus.pk, self.outline.place
         segments = [(owner, n, row.source, row.key, *place(n, row)) for n, row in batch]
+        self.layout.add([(n, f"{row.domain}\0{row.document}") for n, row in batch])
         if self.is_new:
             copy_rows(Segment, "corpus_id number text key document_number place", segments)
         for name in dict.fromkeys(name for _, row in batch for name in row.references):
@@ -72,7 +72,7 @@ class CorpusWriter:
             "segment_count": self.count,
             "document_count": len(self.outline.documents),
             "documents_marked": self.outline.marked,
-            "domains": sorted(self.outline.domains),
+            "domains": sorted(self.outline.domains.values()),
             "has_source": self.source.has_text,
             "has_references": any(writer.digest.has_text for writer in self.references.values()),
         }

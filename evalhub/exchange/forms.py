@@ -42,6 +42,7 @@ class UploadForm(forms.Form):
     sheet = forms.CharField(required=False, help_text="Of a workbook with several.")
     header = forms.NullBooleanField(
         label="Header row",
+        required=False,
         widget=forms.Select(choices=[("", "From the file"), ("true", "Yes"), ("false", "No")]),
     )
 

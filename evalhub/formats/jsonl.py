@@ -49,7 +49,8 @@ class _Record:
         try:
             parsed = _decode(text)
         except json.JSONDecodeError as error:
-            raise file.error(f"it is not one JSON object: {error.msg}.", line) from error
+            cause = "JSON Lines has no array around it" if text.lstrip()[0] == "[" else error.msg
+            raise file.error(f"it is not one JSON object: {cause}.", line) from error
         except RecursionError as error:
             raise file.error("it is nested too deeply.", line) from error
         if not isinstance(parsed, dict):

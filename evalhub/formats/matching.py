@@ -15,6 +15,7 @@ from scoring import InputError
 from scoring.arrays import Array
 
 ABSENT = -1
+_PUNCTUATION = list(zip("‘’“”„–—", '\'\'"""--', strict=True))
 
 
 class Anchor(NamedTuple):
@@ -31,9 +32,9 @@ class Index:
     def __init__(self, anchors: Iterable[Anchor | Row]) -> None:
         values, places = array("q"), Counter[str]()
         for anchor in anchors:
-            key, document = anchor.key, anchor.document
+            key, document = anchor.key.removesuffix(".0"), anchor.document  # 12.0 was once 12
             places[document] += 1
-            source = " ".join(unicodedata.normalize("NFC", anchor.source).split())
+            source = _plain(anchor.source)
             number = int(key) if key.isdecimal() and len(key) < 18 else ABSENT
             values.extend((hash(key), hash(document), hash(source), number, places[document]))
         self.size = len(values) // 5
@@ -159,6 +160,15 @@ class Matcher:
     def _error(self, cause: str, row: int) -> InputError:
         line = self.spool.lines[row]
         return self.file.error(cause if line else f"entry {row + 1}: {cause}", line)
+
+
+def _plain(text: str) -> str:
+    """Without the differences that an editor or a spreadsheet makes by itself."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        for typographic, typed in _PUNCTUATION:
+            text = text.replace(typographic, typed)
+    return " ".join(text.split())
 
 
 def _joined(columns: Iterable[Array]) -> Array:

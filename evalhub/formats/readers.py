@@ -22,7 +22,7 @@ from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading, Row
 
 READERS: dict[str, Callable[[InputFile, Reading], Iterator[Row]]] = {
-    "text": partial(tables.read, "csv"),  # text that must hold a whole corpus is a table
+    "text": tables.read_text,
     "csv": partial(tables.read, "csv"),
     "tsv": partial(tables.read, "tsv"),
     "xlsx": partial(tables.read, "xlsx"),

@@ -42,6 +42,15 @@ def read(kind: str, file: InputFile, reading: Reading, short_texts: bool = False
     yield from _rows(chain(body, rows), layout, header is not None)
 
 
+def read_text(file: InputFile, reading: Reading) -> Iterator[Row]:
+    """Text that must hold a whole corpus: a table if it has tabs or a header, else the source."""
+    sample = [line for line in islice(file.lines(limits.LINE_CHARACTERS), SAMPLE_ROWS) if line]
+    headed = any(_known_headings(re.split("[,;]", line), file, reading) > 1 for line in sample[:5])
+    if headed or sum("\t" in line for line in sample) > len(sample) / 2:
+        return read("tsv", file, reading)
+    return (Row(text, line=line) for line, text in enumerate(file.lines(), 1))
+
+
 def _rows(body: Iterator[Cells], layout: Layout, has_header: bool) -> Iterator[Row]:
     file, headings = layout.file, list(layout.headings)
     # With nothing but text, an empty row may be a blank translation; matching decides.
@@ -52,6 +61,8 @@ def _rows(body: Iterator[Cells], layout: Layout, has_header: bool) -> Iterator[R
                 cause = f"it has more cells than the table's {len(headings)} columns"
                 raise file.error(f"{cause}. Is a separator inside a text not quoted?", line)
             cells = (cells + [""] * len(headings))[: len(headings)]
+        if cells[0].startswith("```") and _filled(cells) == 1:  # pasted from a chat or a wiki
+            continue
         if (keep_empty or "".join(cells).strip()) and not (has_header and cells == headings):
             yield layout.row(cells, line)
 

@@ -19,6 +19,7 @@ RIGHT = ["yes", "for you", "yeah"]
     [
         (KEYED, "id,mt\nz,yeah\nx,yes\ny,for you\n"),
         (PLAIN, "id,translation\n3,yeah\n1,yes\n2,for you\n"),
+        (PLAIN, "id,translation\n3.0,yeah\n1.0,yes\n2.0,for you\n"),
         (PLAIN, "id,translation\n2,yeah\n0,yes\n1,for you\n"),
         (PLAIN, "source,target\nfu\u0308r  dich ,for you\nJa,yes\nJa,yeah\n"),
         (KEYED, "id,source,target\n7,für dich,for you\n8,Ja,yes\n9,Ja,yeah\n"),

@@ -35,6 +35,7 @@ SAVED = {
     "tabs.csv": TSV,
     "titled.csv": "Test set, March, 2027\n\n" + CSV,
     "spaced.csv": "\n" + CSV.replace("\n", "\n,\n\n"),
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "upper.csv": CSV.replace("source,reference", "SOURCE , Reference "),
     "languages.csv": CSV.replace("source,reference", "German,EN-gb"),
     "both.csv": CSV.replace("source,reference", "Source text (deu),target_en"),
@@ -127,6 +128,7 @@ def test_in_line_aligned_text_only_a_line_break_ends_a_segment():
     lines = ["The cat", "", "a\u2028b\x85c\x0bd", "last"]
     file = file_of("\r\n".join(lines).encode("utf-8-sig"))
     assert [row.source for row in read(source=file)[0]] == lines
+    assert [row.source for row in read(file)[0]] == lines
 
 
 def test_an_accent_far_into_a_legacy_file_is_read_rightly():

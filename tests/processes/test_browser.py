@@ -25,7 +25,7 @@ def page(site):
         errors = []
         page.on("pageerror", errors.append)
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        expect.set_options(timeout=60_000)
+        expect.set_options(timeout=30_000)
         yield page
         assert errors == []
 

@@ -51,6 +51,12 @@ def test_the_same_corpus_twice_is_harmless_and_another_is_refused(project, corpu
     assert [row["references"] for row in exported(corpus)] == [[line] for line in REFERENCE]
 
 
+def test_a_domain_in_another_case_is_the_same_domain(project):
+    docs = file_of(["news\ta"] * 30 + ["News\ta"] * 30)
+    corpus = make_corpus(project, docs=docs)
+    assert (corpus.domains, corpus.document_count) == (["news"], 1)
+
+
 def test_without_marked_documents_ten_segments_make_one(project):
     corpus = make_corpus(project, docs=None)
     assert not corpus.documents_marked

@@ -1,0 +1,71 @@
+"""A million-segment `evalhub import corpus`, in each streamed format, against a bare COPY.
+
+The bare COPY sends the very rows that the import stored, already encoded, into the same tables.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psycopg
+from tabulate import tabulate
+
+from benchmarks.common import run_process
+from benchmarks.million import write_corpus
+from evalhub.embedded.postgres import database
+from evalhub.home import database_url
+
+TABLES = ["corpora_segment", "corpora_referencetext", "corpora_document"]
+
+
+def bare_copy(connection: psycopg.Connection, folder: Path) -> float:
+    for table in TABLES:
+        with (
+            (folder / table).open("wb") as file,
+            connection.cursor().copy(f"COPY {table} TO STDOUT") as out,
+        ):
+            file.writelines(out)
+    empty(connection, *TABLES)
+    start = time.perf_counter()
+    with connection.transaction():
+        for table in TABLES:
+            with (
+                (folder / table).open("rb") as file,
+                connection.cursor().copy(f"COPY {table} FROM STDIN") as into,
+            ):
+                while data := file.read(1 << 20):
+                    into.write(data)
+    return time.perf_counter() - start
+
+
+def empty(connection: psycopg.Connection, *tables: str) -> None:
+    connection.execute(f"TRUNCATE {', '.join(tables)} CASCADE")
+    connection.execute("CHECKPOINT")
+
+
+def measure(connection: psycopg.Connection, folder: Path) -> list[list]:
+    run_process("evalhub", "user", "add", "someone")  # sets the home up
+    files = [f"--{name}={folder / name}" for name in ("source", "reference", "docs")]
+    costs = {"text": run_process("evalhub", "import", "corpus", "big", *files, "-l", "de-en")}
+    bare = bare_copy(connection, folder)
+    tables = {kind: folder / f"big.{kind}" for kind in ("csv", "jsonl", "tmx")}
+    for path in tables.values():
+        run_process("evalhub", "export", "corpus", "big", "-o", path)
+    for kind, path in tables.items():
+        empty(connection, "corpora_corpus")
+        costs[kind] = run_process("evalhub", "import", "corpus", "big", path)
+    return [["bare COPY", bare, 1, None]] + [
+        [k, c.seconds, c.seconds / bare, c.megabytes] for k, c in costs.items()
+    ]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        write_corpus(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+        os.environ.update(EVALHUB_HOME=f"{scratch}/home", DATABASE_URL="")
+        with database(), psycopg.connect(database_url(), autocommit=True) as connection:
+            rows = measure(connection, Path(scratch))
+    headers = ["From", "Seconds", "Times COPY", "Peak MB"]
+    print(tabulate(rows, headers, "github", floatfmt=("", ".1f", ".1f", ".0f")))
