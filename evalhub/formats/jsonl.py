@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from evalhub.formats import limits
@@ -43,6 +44,11 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
         yield row
 
 
+@lru_cache(maxsize=16)
+def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
+    return {key.strip().lower().replace(" ", "_"): key for key in keys}
+
+
 class _Record:
     def __init__(self, file: InputFile, line: int, text: str) -> None:
         self.file, self.line = file, line
@@ -56,7 +62,7 @@ class _Record:
         if not isinstance(parsed, dict):
             raise file.error("each line must be one JSON object.", line)
         self.fields: dict[str, Any] = parsed
-        self.spellings = {key.strip().lower().replace(" ", "_"): key for key in parsed}
+        self.spellings = _spellings(tuple(parsed))
 
     def take(self, name: str, kind: type) -> Any:
         """Remove the field, in whatever case it is written, if it is of that kind."""

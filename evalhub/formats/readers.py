@@ -1,6 +1,5 @@
 """Any file as checked rows."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -34,7 +33,6 @@ READERS: dict[str, Callable[[InputFile, Reading], Iterator[Row]]] = {
     "po": po.read,
     "tbx": tbx.read,
 }
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def rows_of(file: InputFile, reading: Reading) -> Iterator[Row]:
@@ -56,10 +54,13 @@ def check_row(file: InputFile, row: Row) -> None:
     if len(everything) > limits.SEGMENT_CHARACTERS < max(map(len, texts)):
         limit = f"{limits.SEGMENT_CHARACTERS:,} characters"
         raise file.error(f"a text is longer than the limit of {limit}.", row.line)
-    if "\0" in everything or (not everything.isascii() and _UNSTORABLE.search(everything)):
-        raise file.error(
-            "it has a NUL or half of a surrogate pair, which text cannot hold.", row.line
-        )
+    try:
+        storable = b"\0" not in everything.encode()
+    except UnicodeEncodeError:
+        storable = False
+    if not storable:
+        cause = "it has a NUL or half of a surrogate pair, which text cannot hold."
+        raise file.error(cause, row.line)
 
 
 def unwrapped(file: InputFile) -> InputFile:

@@ -11,6 +11,8 @@ from evalhub.formats.files import InputFile
 
 Element = Any  # lxml's types do not tell elements from comments
 XML_NAMESPACE = "{http://www.w3.org/XML/1998/namespace}"
+_XML_LANG = f"{XML_NAMESPACE}lang"
+_REFERENCE = re.compile("&(?!#|(amp|lt|gt|quot|apos);)")
 _CODES = {"bpt", "ept", "ph", "it", "ut", "x", "bx", "ex", "sc", "ec", "sm", "em"}
 CHARACTER_CODE = "x-codepoint"
 """The type of the TMX placeholder for a character that XML cannot hold."""
@@ -27,14 +29,16 @@ def elements(file: InputFile, *names: str) -> Iterator[Element]:
         remove_comments=True,
         remove_pis=True,
     )
-    held = 0
+    held, may_refer = 0, False
     try:
         for number, text in enumerate(file.chunks()):
             held += len(text)
             _check_text(file, text, held)
+            may_refer = may_refer or bool(_REFERENCE.search(text))
             parser.feed((text if number else text.lstrip()).encode())
             for _, element in parser.read_events():
-                _refuse_entities(file, element)
+                if may_refer:
+                    _refuse_entities(file, element)
                 yield element
                 _free(element)
                 held = 0
@@ -68,13 +72,15 @@ def local_name(element: Element) -> str:
 
 
 def language_of(element: Element) -> str:
-    return str(element.get(f"{XML_NAMESPACE}lang") or element.get("lang") or "")
+    return str(element.get(_XML_LANG) or element.get("lang") or "")
 
 
 def readable_text(element: Element | None) -> str:
     """What a reader sees: the text inside formatting is kept, and the codes themselves are not."""
     if element is None:
         return ""
+    if not len(element):
+        return str(element.text or "")
     return (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
 
 

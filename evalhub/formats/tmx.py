@@ -27,9 +27,10 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
         if local_name(element) == "header":
             reading.source = reading.source or tag_for(element.get("srclang", ""))
             continue
-        sources, targets = picker.pick(_texts_by_language(element), element.sourceline)
+        texts, notes = _contents(element)
+        sources, targets = picker.pick(texts, element.sourceline)
         if sources:
-            yield _row(element, sources[0], targets)
+            yield _row(element, notes, sources[0], targets)
         else:
             skipped += 1
     picker.finish()
@@ -37,16 +38,24 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
         reading.notice(file, f"units with no {reading.source} text were left out: {skipped:,}.")
 
 
-def _texts_by_language(unit: Element) -> dict[str, list[str]]:
+def _contents(unit: Element) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """Its texts by language, and its properties by type."""
     texts: dict[str, list[str]] = {}
-    for variant in unit.iterchildren("{*}tuv"):
-        segment = next(variant.iterchildren("{*}seg"), None)
-        texts.setdefault(language_of(variant), []).append(readable_text(segment))
-    return texts
+    notes = {}
+    for child in unit:
+        if child.tag.endswith("tuv") and len(child):
+            texts.setdefault(language_of(child), []).append(readable_text(_segment_of(child)))
+        elif child.tag.endswith("prop"):
+            notes[child.get("type")] = child.text or ""
+    return texts, notes
 
 
-def _row(unit: Element, source: str, targets: list[str]) -> Row:
-    notes = {prop.get("type"): prop.text or "" for prop in unit.iterchildren("{*}prop")}
+def _segment_of(variant: Element) -> Element:
+    last = variant[-1]  # where the standard puts it, and far quicker than a search
+    return last if last.tag.endswith("seg") else variant.find("{*}seg")
+
+
+def _row(unit: Element, notes: dict[str, str], source: str, targets: list[str]) -> Row:
     references = {reference_name(index): text for index, text in enumerate(targets)}
     labels = notes.get("x-document", ""), notes.get("x-domain", "")
     return Row(source, references, {}, *labels, unit.get("tuid", ""), unit.sourceline)

@@ -110,6 +110,7 @@ def _split_at_hyphen(pair: str) -> list[str]:
     return choices[0] if len(choices) == 1 else []
 
 
+@lru_cache(maxsize=1024)
 def same_language(one: str, other: str) -> bool:
     """Whether two tags name one language, whatever their region or script."""
     return langcodes.get(one).prefer_macrolanguage().language == (
