@@ -83,11 +83,12 @@ def test_a_lead_sets_a_workbooks_columns_corrects_a_reference_and_exports(site, 
     rows = [["Q1 test set"], ["Raw", "Final", "Engine"], ["Guten Tag", "Good day", "Good morning"]]
     sign_in(site, page, "editor")
     page.get_by_role("link", name="Upload a corpus").click()
-    page.get_by_label("Name").fill("q1")
     page.get_by_label("Languages").fill("German-English")
     page.get_by_label("Corpus file").set_input_files(write("q1.xlsx", workbook_of(Sheet1=rows)))
     preview = page.get_by_label("Preview")
     expect(preview).to_contain_text("none of the columns")
+    expect(page.get_by_label("Name")).to_have_value("")
+    page.get_by_role("textbox", name="Name").fill("q1")
     for heading, role in [("Raw", "source"), ("Final", "reference"), ("Engine", "translation")]:
         with page.expect_response(lambda reply: reply.request.method == "POST"):
             preview.get_by_label(heading).select_option(label=role)
