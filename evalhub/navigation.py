@@ -17,6 +17,7 @@ SIDEBAR = [
             _item("Systems", "memory", "admin:systems_system_changelist"),
             _item("Versions", "history", "admin:systems_version_changelist"),
             _item("Submissions", "translate", "admin:systems_submission_changelist"),
+            _item("Campaigns", "rate_review", "admin:judging_campaign_changelist"),
             _item("Jobs", "pending_actions", "admin:jobs_job_changelist"),
         ]
     },

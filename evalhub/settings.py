@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "evalhub.corpora",
     "evalhub.systems",
     "evalhub.scores",
+    "evalhub.judging",
     "evalhub.exchange",
 ]
 MIDDLEWARE = [

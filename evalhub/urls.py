@@ -11,6 +11,7 @@ from evalhub.corpora import api as corpora
 from evalhub.exchange import api as exchange
 from evalhub.health import health
 from evalhub.jobs import api as jobs
+from evalhub.judging import api as judging
 from evalhub.scores import api as scores
 from evalhub.systems import api as systems
 
@@ -30,6 +31,9 @@ api.register("systems", systems.SystemViewSet)
 api.register("systems", scores.SystemResultsViewSet, "system-results")
 api.register("versions", systems.VersionViewSet)
 api.register("submissions", exchange.SubmissionViewSet)
+api.register("campaigns", judging.CampaignViewSet)
+api.register("judges", judging.JudgeViewSet)
+api.register("corpora", judging.CorpusJudgmentsViewSet, "corpus-judging")
 api.register("scores", scores.ScoreViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
@@ -44,6 +48,8 @@ urlpatterns = [
     path("", include("evalhub.jobs.admin")),
     path("", include("evalhub.corpora.pages")),
     path("", include("evalhub.scores.pages")),
+    path("", include("evalhub.judging.pages")),
+    path("", include("evalhub.judging.views")),
     path("", include("evalhub.exchange.pages")),
     path("admin/", site.urls),
 ]

@@ -75,6 +75,8 @@ def styled(form: Any) -> Any:
     for field in form.fields.values():
         if isinstance(field.widget, forms.CheckboxInput):
             classes = widgets.CHECKBOX_CLASSES
+        elif isinstance(field.widget, forms.CheckboxSelectMultiple):
+            classes = ["choices"]
         elif isinstance(field.widget, forms.FileInput):
             classes = ["file-input"]
         else:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from evalhub.accounts.validation import as_refusal
 from evalhub.formats.limits import FILE_BYTES
-from scoring import InputError
 
 
 class RefusalMiddleware:
@@ -22,7 +22,8 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _refusal(request, str(error), 400) if isinstance(error, InputError) else None
+        refusal = as_refusal(error)
+        return _refusal(request, str(refusal), 400) if refusal else None
 
 
 def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import InProject, Role, Token
-from scoring import InputError
+from evalhub.accounts.validation import as_refusal
 
 
 class RolePermission(permissions.IsAuthenticated):
@@ -92,6 +92,6 @@ def validated(serializer_class: type[serializers.Serializer], request: Request) 
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, InputError):
-        error = exceptions.ParseError(str(error))
+    if refusal := as_refusal(error):
+        error = exceptions.ParseError(str(refusal))
     return views.exception_handler(error, context)

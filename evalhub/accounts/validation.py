@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model
+from django.db.models import Model, ProtectedError
 
 from scoring import InputError
 
@@ -16,6 +16,14 @@ def check_fields(model: type[Model], **values: Any) -> None:
         name, messages = next(iter(error.message_dict.items()))
         shown = repr(str(values[name])[:60])
         raise InputError(f"The {model._meta.verbose_name} {name} {shown}: {messages[0]}") from error
+
+
+def as_refusal(error: Exception) -> InputError | None:
+    """The refusal that an error stands for, if it is one."""
+    if isinstance(error, ProtectedError):
+        example = next(iter(error.protected_objects))
+        return InputError(f"This is in a campaign ({example}). Delete the campaign first.")
+    return error if isinstance(error, InputError) else None
 
 
 def named(rows: Any, name: str) -> Any:

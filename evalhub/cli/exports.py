@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evalhub.cli.work import find_corpus
 from evalhub.exchange import exports
+from evalhub.exchange.judgments import judgments_file
 from evalhub.formats.hints import WRITE_FORMATS
 from evalhub.systems.services import find_submission
 from scoring import InputError
@@ -23,6 +24,10 @@ def translations(options: Namespace) -> None:
 def scores(options: Namespace) -> None:
     found = find_corpus(options, options.corpus)
     _write(options, exports.scores_file(found, _format(options), options.level))
+
+
+def judgments(options: Namespace) -> None:
+    _write(options, judgments_file(find_corpus(options, options.corpus), _format(options)))
 
 
 def _format(options: Namespace) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 
+SITE = "http://127.0.0.1:8000"
 ROLES = ["owner", "manager", "viewer", "judge"]
 
 
@@ -15,10 +16,13 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _serving(commands)
     _score(commands)
-    _imports(_group(commands, "import", "bring in a corpus or a reference"))
+    imports = _group(commands, "import", "bring in a corpus, a reference or judgments")
+    _imports(imports)
     _submit(commands)
     _results(commands)
-    _export(_group(commands, "export", "write out a corpus, translations or scores"))
+    _export(_group(commands, "export", "write out a corpus, translations, scores or judgments"))
+    _judgments(commands, imports)
+    _campaigns(_group(commands, "campaign", "have people judge versions"))
     _users(_group(commands, "user", "add users, set their roles, make sign-in links"))
     _tokens(_group(commands, "token", "make and revoke API tokens"))
     return parser
@@ -155,6 +159,7 @@ def _export(commands: Any) -> None:
         "corpus": "write a corpus with its references and translations",
         "translations": "write one version's translations",
         "scores": "write every version's scores",
+        "judgments": "write every judgment with its item",
     }
     for name, summary in summaries.items():
         add = _command(commands, name, f"exports.{name}", summary).add_argument
@@ -167,6 +172,65 @@ def _export(commands: Any) -> None:
             add("--level", choices=SCORE_LEVELS, default="corpus", help="default: %(default)s")
 
 
+def _judgments(commands: Any, imports: Any) -> None:
+    add = _command(commands, "judgments", "judging.judgments", "show what judges say").add_argument
+    add("corpus")
+    add("--campaign", help="default: all of the corpus's")
+    parser = _command(imports, "judgments", "judging.import_judgments", "import judgments")
+    add = parser.add_argument
+    add("corpus")
+    add("file", help="a table, an Appraise export or MQM TSV")
+    add("--scale", default="", metavar="LOW-HIGH", help="default: the criterion's own")
+    add("--criterion", default="", help="if the file names none")
+    add("--first-segment", type=int, choices=[0, 1], help="what the file calls the first segment")
+    _reading_options(parser, preview=False)
+
+
+def _campaigns(commands: Any) -> None:
+    def command(name: str, handler: str, summary: str, **defaults: str) -> Any:
+        parser = _command(commands, name, f"judging.{handler}", summary)
+        parser.set_defaults(**defaults)
+        parser.add_argument("corpus")
+        parser.add_argument("name", help="the campaign's")
+        parser.add_argument("--url", default=SITE, help="the site's address, for judges' links")
+        return parser.add_argument
+
+    add = command("create", "create", "draft a campaign and show its effort")
+    many: dict[str, Any] = {"action": "append", "default": []}
+    add(
+        "--criterion",
+        dest="criteria",
+        **many,
+        help="a protocol's name, or JSON; repeat for several",
+    )
+    add("--version", dest="versions", **many, metavar="SYSTEM@VERSION", help="default: all")
+    add("--judge", dest="judges", **many, metavar="NAME[:GROUP]")
+    add("--sample", type=int, metavar="SEGMENTS", help="default: all")
+    add("--seed", type=int, default=1)
+    add("--per-item", type=int, default=1, metavar="N", help="different judges (default: 1)")
+    add(
+        "--checks",
+        type=int,
+        default=10,
+        metavar="PERCENT",
+        help="repeats and controls (default: 10)",
+    )
+    add("--changed-only", action="store_true", help="only where two versions differ")
+    add("--start", action="store_true", help="open it at once")
+    command("show", "show", "show progress and judges' links")
+    for name, state in {
+        "start": "open",
+        "pause": "paused",
+        "resume": "open",
+        "close": "closed",
+    }.items():
+        command(name, "set_state", f"make a campaign {state}", state=state)
+    add = command("judge", "change_judge", "add, remove or exclude a judge")
+    add("action", choices=["add", "remove", "restore", "exclude", "include", "new-link"])
+    add("judge")
+    add("--group", default="", help="of a new judge")
+
+
 def _users(commands: Any) -> None:
     add = _command(commands, "add", "accounts.add_user", "add a user to a project").add_argument
     add("username")
@@ -174,13 +238,13 @@ def _users(commands: Any) -> None:
     add("--email", default="")
     add("--admin", action="store_true", help="an administrator has every role in every project")
     add("--password-stdin", action="store_true", help="otherwise a sign-in link is printed")
-    add("--url", default="http://127.0.0.1:8000", help="the site's address, for the link")
+    add("--url", default=SITE, help="the site's address, for the link")
     add = _command(commands, "role", "accounts.set_role", "set a user's role").add_argument
     add("username")
     add("role", choices=ROLES)
     add = _command(commands, "link", "accounts.link", "print a sign-in link", False).add_argument
     add("username")
-    add("--url", default="http://127.0.0.1:8000", help="the site's address")
+    add("--url", default=SITE, help="the site's address")
 
 
 def _tokens(commands: Any) -> None:

@@ -23,16 +23,14 @@ def demo(options: Namespace) -> None:
     with supervisor.listen(options.host, options.port) as listener:
         say("Loading the demo. The first start compiles the metrics, which takes a few seconds.")
         with running_jobs():
-            load_demo()
-        newcomer = accounts.administrator_without_password()
-        _serve(
-            options,
-            listener,
-            newcomer or User.objects.filter(is_superuser=True, is_active=True).first(),
-        )
+            trial = load_demo()
+        administrator = User.objects.filter(is_superuser=True, is_active=True).first()
+        _serve(options, listener, accounts.administrator_without_password() or administrator, trial)
 
 
-def _serve(options: Namespace, listener: socket.socket, guest: User | None) -> None:
+def _serve(
+    options: Namespace, listener: socket.socket, guest: User | None, trial: str = ""
+) -> None:
     if not Project.objects.exists():
         accounts.ensure_project("default")
     url = f"http://{supervisor.address_of(listener)}"
@@ -41,5 +39,6 @@ def _serve(options: Namespace, listener: socket.socket, guest: User | None) -> N
     with suppress(KeyboardInterrupt), supervisor.running(listener, options.workers) as processes:
         invitation = f"\nSign in as {guest} (the link works once, within the hour):\n{link}"
         text = f"EvalHub is running at {url}/ and Ctrl-C stops it.{invitation if link else ''}"
+        text += f"\nOr try judging, with no account:\n{url}{trial}" if trial else ""
         present(options, {"url": url, "link": link}, text)
         supervisor.watch(processes)

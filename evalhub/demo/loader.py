@@ -5,20 +5,36 @@ from pathlib import Path
 from django.db import transaction
 
 from evalhub.accounts.models import Project
+from evalhub.corpora.models import Corpus
+from evalhub.demo.campaigns import add_campaigns
 from evalhub.exchange import imports
 from evalhub.formats.files import InputFile
+from evalhub.judging.links import open_path
+from evalhub.judging.models import Campaign
 
 DATA = Path(__file__).parent / "data"
 ENGINES = ("Apertium", "FLAN-T5")
 
 
 @transaction.atomic
-def load_demo() -> None:
-    """Leaves the project `demo` alone if it exists, since users may have changed it."""
+def load_demo() -> str:
+    """Returns the path of an open link to judge by, if there is one.
+
+    A project `demo` that exists is left alone, since users may have changed it.
+    """
     about = "Business e-mails before and after a glossary update."
     project, is_new = Project.objects.get_or_create(name="demo", defaults={"description": about})
-    if not is_new:
-        return
+    if is_new:
+        add_campaigns(_translated_corpus(project))
+    trial = (
+        Campaign.objects.filter(corpus__project=project, state="open")
+        .exclude(open_nonce="")
+        .first()
+    )
+    return open_path(trial) if trial else ""
+
+
+def _translated_corpus(project: Project) -> Corpus:
     corpus = imports.import_corpus(
         project,
         "business-emails",
@@ -34,6 +50,7 @@ def load_demo() -> None:
         imports.submit(
             corpus, f"{engine}@2", file=output, glossary=glossary, note="glossary update"
         )
+    return corpus
 
 
 def _file(name: str) -> InputFile:

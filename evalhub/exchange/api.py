@@ -15,7 +15,7 @@ from evalhub.accounts.models import Project
 from evalhub.accounts.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, previews
+from evalhub.exchange import exports, imports, judgments, previews
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.limits import SEGMENT_CHARACTERS
@@ -81,6 +81,20 @@ class ReferenceUpload(Hinted):
     file = serializers.FileField()
 
 
+class JudgmentsUpload(Hinted):
+    file = serializers.FileField(help_text="A table, an Appraise export or MQM TSV.")
+    scale = serializers.CharField(required=False, help_text="Such as 1-5.")
+    criterion = serializers.CharField(required=False, help_text="If the file names none.")
+    first_segment = serializers.ChoiceField([0, 1], required=False)
+
+
+class ImportedJudgmentsSerializer(serializers.Serializer):
+    added = serializers.IntegerField()
+    revised = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    notices = serializers.ListField(child=serializers.CharField())
+
+
 class ExportQuery(serializers.Serializer):
     # DRF keeps `format` for choosing a renderer.
     type = serializers.ChoiceField(WRITE_FORMATS, default="jsonl")
@@ -143,6 +157,22 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
     def export_scores(self, request: Request, pk: str) -> StreamingHttpResponse:
         corpus, query = self.get_object(), validated(ScoresExportQuery, request)
         return download(exports.scores_file(corpus, query["type"], query["level"]))
+
+    @extend_schema(
+        request={_MULTIPART: JudgmentsUpload}, responses={200: ImportedJudgmentsSerializer}
+    )
+    @action(detail=True, methods=["post"], url_path="import-judgments")
+    def import_judgments(self, request: Request, pk: str) -> Response:
+        corpus = self.get_object()
+        return Response(
+            judgments.import_judgments(corpus, **_arguments(JudgmentsUpload, request))._asdict()
+        )
+
+    @extend_schema(parameters=[ExportQuery], responses=_FILE)
+    @action(detail=True, filter_backends=[], url_path="export-judgments")
+    def export_judgments(self, request: Request, pk: str) -> StreamingHttpResponse:
+        corpus = self.get_object()
+        return download(judgments.judgments_file(corpus, validated(ExportQuery, request)["type"]))
 
 
 class SubmissionViewSet(systems.SubmissionViewSet, Downloads):

@@ -44,7 +44,7 @@ def corpus_file(corpus: Corpus, kind: str = "jsonl") -> Export:
         [*_labels(number, row), *row.references.values(), *row.translations.values()]
         for number, row in enumerate(_rows(corpus, submissions), 1)
     )
-    return _table(corpus.name, kind, headings, rows)
+    return table(corpus.name, kind, headings, rows)
 
 
 def translations_file(submission: Submission, kind: str = "text") -> Export:
@@ -53,7 +53,7 @@ def translations_file(submission: Submission, kind: str = "text") -> Export:
     if kind == "text":
         return Export(name, "txt", writers.lines(row.translations[version] for row in rows))
     cells = ([*_labels(n, row), row.translations[version]] for n, row in enumerate(rows, 1))
-    return _table(name, kind, ["id", "document", "domain", "source", "translation"], cells)
+    return table(name, kind, ["id", "document", "domain", "source", "translation"], cells)
 
 
 def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Export:
@@ -69,14 +69,14 @@ def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Exp
         fields = ["score__submission__version__system__name", "score__submission__version__label"]
         fields += ["domain", "score__metric", "value", "low", "high", "score__signature"]
         headings = ["system", "version", "domain", "metric", "score", "low", "high", "signature"]
-        return _table(name, kind, headings, totals.values_list(*fields))
+        return table(name, kind, headings, totals.values_list(*fields))
     labels = ["segment"] * (level == "segment") + ["document", "domain"]
     rows = (
         [*version.split("@"), *place, *map(found.get, metrics)]
         for place, by_version in _scores_by_place(corpus, submissions, level)
         for version, found in by_version.items()
     )
-    return _table(name, kind, ["system", "version", *labels, *metrics], rows)
+    return table(name, kind, ["system", "version", *labels, *metrics], rows)
 
 
 def _scores_by_place(corpus: Corpus, submissions: list[Submission], level: str) -> Iterator[tuple]:
@@ -91,7 +91,7 @@ def _scores_by_place(corpus: Corpus, submissions: list[Submission], level: str) 
             yield (document["name"], document["domain"]), document["scores"]
 
 
-def _table(name: str, kind: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Export:
+def table(name: str, kind: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Export:
     if kind == "tmx":
         raise InputError("Only a corpus can be written as TMX.")
     return Export(name, "txt" if kind == "text" else kind, writers.table(kind, headings, rows))

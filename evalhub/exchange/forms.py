@@ -111,3 +111,15 @@ class ReferenceForm(UploadForm):
     file = _file(
         "Reference", "A file with ids or sources needs only the segments that change.", True
     )
+
+
+class JudgmentsForm(forms.Form):
+    file = _file(
+        "Judgments",
+        "A table of system, segment, judge, criterion and score; an Appraise export; or MQM TSV.",
+        True,
+    )
+    scale = forms.CharField(
+        required=False, help_text="Such as 1-5. If empty, it is the criterion's own."
+    )
+    criterion = forms.CharField(required=False, help_text="If the file names none.")

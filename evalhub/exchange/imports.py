@@ -13,9 +13,12 @@ from evalhub.corpora import services as corpora
 from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.writer import CorpusWriter
+from evalhub.exchange.judgments import import_judgments
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
+from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
+from evalhub.formats.readers import unwrapped
 from evalhub.formats.records import Reading, Row
 from evalhub.formats.targets import Targets
 from evalhub.jobs.models import Job
@@ -64,6 +67,8 @@ def import_corpus(
     table = wordlists.read_background(background) if background else None
     corpora.configure(corpus, table, **settings)
     submissions = [output.finish() for output in outputs.values()]
+    if file and format_of(unwrapped(file)) == "mqm":
+        import_judgments(corpus, file)
     return Stored(corpus, submissions, queue_scoring(corpus), writer.is_new, list(reading.notices))
 
 

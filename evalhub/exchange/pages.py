@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalhub.accounts.console import Request, page, route, styled
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, previews
-from evalhub.exchange.forms import CorpusForm, ReferenceForm, UploadForm, VersionForm
+from evalhub.exchange import exports, imports, judgments, previews
+from evalhub.exchange.forms import CorpusForm, JudgmentsForm, ReferenceForm, UploadForm, VersionForm
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.headings import ROLES
 from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
@@ -84,6 +84,21 @@ def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> di
         return {"problem": str(error)}
 
 
+def upload_judgments(request: Request, corpus: int) -> HttpResponse:
+    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    found.require_role(request.user, Corpus.editor_role)
+    form = styled(JudgmentsForm(request.POST or None, request.FILES or None))
+    if form.is_valid():
+        try:
+            imported = judgments.import_judgments(found, **with_input_files(form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, " ".join([str(imported), *imported.notices]))
+            return redirect("judgments", corpus)
+    return page(request, "form.html", f"Import judgments of {found}", form=form, button="Import")
+
+
 def export(request: Request, corpus: int) -> HttpResponseBase:
     found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
     kind, query = request.GET.get("type"), request.GET
@@ -96,6 +111,8 @@ def export(request: Request, corpus: int) -> HttpResponseBase:
         return page(request, "exchange/exports.html", found.name, **context)
     if query.get("level") in SCORE_LEVELS:
         return download(exports.scores_file(found, kind, query["level"]))
+    if "judgments" in query:
+        return download(judgments.judgments_file(found, kind))
     if "version" in query:
         return download(exports.translations_file(find_submission(found, query["version"]), kind))
     return download(exports.corpus_file(found, kind))
@@ -105,5 +122,6 @@ urlpatterns = [
     route("upload/corpus/", upload_corpus, "upload-corpus"),
     route("upload/version/", upload_version, "upload-version"),
     route("upload/reference/", upload_reference, "upload-reference"),
+    route("corpus/<int:corpus>/judgments/upload/", upload_judgments, "upload-judgments"),
     route("corpus/<int:corpus>/export/", export, "exports"),
 ]

@@ -2,7 +2,7 @@
 
 import re
 
-from evalhub.formats import archives
+from evalhub.formats import archives, mqm
 from evalhub.formats.files import InputFile
 from evalhub.formats.headings import LABELS, meaning_of
 from evalhub.formats.hints import READ_FORMATS
@@ -38,6 +38,8 @@ def format_of(file: InputFile) -> str:
         return markup
     if file.suffix in _MARKUP_SUFFIXES:
         raise file.error("it is not WMT XML, SGML, TMX, XLIFF or TBX.")
+    if set(start.lstrip().partition("\n")[0].strip().lower().split("\t")) >= mqm.HEADINGS:
+        return "mqm"
     return _BY_SUFFIX.get(file.suffix) or _by_first_lines(start)
 
 

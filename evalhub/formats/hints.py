@@ -3,7 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-READ_FORMATS = ("text", "csv", "tsv", "xlsx", "jsonl", "wmt", "sgml", "tmx", "xliff", "po", "tbx")
+READ_FORMATS = (
+    "text",
+    "csv",
+    "tsv",
+    "xlsx",
+    "jsonl",
+    "wmt",
+    "sgml",
+    "tmx",
+    "xliff",
+    "po",
+    "tbx",
+    "mqm",
+)
 WRITE_FORMATS = ("jsonl", "csv", "xlsx", "text", "tmx")
 HINTED_FILES = ("file", "source", "references")
 """The arguments that hints are about; a glossary or documents file beside them is not."""

@@ -17,12 +17,26 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 _LAYOUTS_KEPT = 1000
 
 
-def read(file: InputFile, reading: Reading) -> Iterator[Row]:
-    layouts: dict[tuple[str, ...], Layout] = {}
+def objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, text in enumerate(file.lines(limits.LINE_CHARACTERS), 1):
         if not text.strip():
             continue
-        record = _Record(file, line, text)
+        try:
+            parsed = _decode(text)
+        except json.JSONDecodeError as error:
+            cause = "JSON Lines has no array around it" if text.lstrip()[0] == "[" else error.msg
+            raise file.error(f"it is not one JSON object: {cause}.", line) from error
+        except RecursionError as error:
+            raise file.error("it is nested too deeply.", line) from error
+        if not isinstance(parsed, dict):
+            raise file.error("each line must be one JSON object.", line)
+        yield line, parsed
+
+
+def read(file: InputFile, reading: Reading) -> Iterator[Row]:
+    layouts: dict[tuple[str, ...], Layout] = {}
+    for line, fields in objects(file):
+        record = _Record(file, line, fields)
         for side in ("source", "target"):
             reading.note_language(side, record.take(f"{side}_language", str), file)
         references, translations, humans = (
@@ -50,19 +64,9 @@ def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
 
 
 class _Record:
-    def __init__(self, file: InputFile, line: int, text: str) -> None:
-        self.file, self.line = file, line
-        try:
-            parsed = _decode(text)
-        except json.JSONDecodeError as error:
-            cause = "JSON Lines has no array around it" if text.lstrip()[0] == "[" else error.msg
-            raise file.error(f"it is not one JSON object: {cause}.", line) from error
-        except RecursionError as error:
-            raise file.error("it is nested too deeply.", line) from error
-        if not isinstance(parsed, dict):
-            raise file.error("each line must be one JSON object.", line)
-        self.fields: dict[str, Any] = parsed
-        self.spellings = _spellings(tuple(parsed))
+    def __init__(self, file: InputFile, line: int, fields: dict[str, Any]) -> None:
+        self.file, self.line, self.fields = file, line, fields
+        self.spellings = _spellings(tuple(fields))
 
     def take(self, name: str, kind: type) -> Any:
         """Remove the field, in whatever case it is written, if it is of that kind."""

@@ -8,6 +8,7 @@ from evalhub.formats import (
     folders,
     jsonl,
     limits,
+    mqm,
     po,
     sgml,
     tables,
@@ -32,6 +33,7 @@ READERS: dict[str, Callable[[InputFile, Reading], Iterator[Row]]] = {
     "xliff": xliff.read,
     "po": po.read,
     "tbx": tbx.read,
+    "mqm": mqm.read,
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.scores.results import Cell, Results
+from evalhub.scores.results import Results
 
 WIDTH, HEIGHT = 760, 260
 LEFT, RIGHT, TOP, BOTTOM = 48, 744, 16, 224
@@ -19,9 +19,9 @@ class Axis:
     step: float
 
     @classmethod
-    def around(cls, cells: Iterable[Cell]) -> "Axis":
+    def around(cls, spans: Iterable[list[float]]) -> "Axis":
         """From one round number to another, with room for every interval."""
-        values = [value for cell in cells for value in _span(cell)]
+        values = [value for span in spans for value in span]
         rough = max(max(values) - min(values), 1) / 4
         magnitude = 10 ** math.floor(math.log10(rough))
         step = next(m * magnitude for m in (1, 2, 5, 10) if m * magnitude >= rough)
@@ -35,46 +35,46 @@ class Axis:
     def at(self, value: float, start: float, end: float) -> float:
         return round(start + (value - self.low) / (self.high - self.low) * (end - start), 1)
 
-    def whisker(self, cell: Cell, start: float, end: float) -> dict[str, float]:
-        low, score, high = (self.at(value, start, end) for value in _span(cell))
+    def whisker(self, span: list[float], start: float, end: float) -> dict[str, float]:
+        low, score, high = (self.at(value, start, end) for value in span)
         return {"low": low, "score": score, "high": high}
 
 
-def _span(cell: Cell) -> list[float]:
-    return [
-        cell["score"] if value is None else value
-        for value in (cell["low"], cell["score"], cell["high"])
-    ]
+def span_of(low: float | None, score: float, high: float | None) -> list[float]:
+    return [score if value is None else value for value in (low, score, high)]
 
 
-def current_cells(results: Results) -> dict[int, Cell]:
+def current_spans(results: Results) -> dict[int, list[float]]:
     """By submission. Stale scores are never drawn beside current ones."""
     cells = {e["submission"]: e["scores"].get(results["metric"]) for e in results["systems"]}
-    return {submission: cell for submission, cell in cells.items() if cell and not cell["stale"]}
+    return {
+        pk: span_of(c["low"], c["score"], c["high"])
+        for pk, c in cells.items()
+        if c and not c["stale"]
+    }
 
 
-def interval_bars(results: Results) -> dict[int, dict[str, float]]:
-    """Each submission's interval, in percent of one shared axis."""
-    cells = current_cells(results)
-    if not cells:
+def interval_bars(spans: dict[int, list[float]]) -> dict[int, dict[str, float]]:
+    """Each interval, in percent of one shared axis."""
+    if not spans:
         return {}
-    axis = Axis.around(cells.values())
-    return {submission: axis.whisker(cell, 3, 97) for submission, cell in cells.items()}
+    axis = Axis.around(spans.values())
+    return {submission: axis.whisker(span, 3, 97) for submission, span in spans.items()}
 
 
 def history_chart(results: Results) -> dict[str, Any] | None:
-    cells = current_cells(results)
-    if not cells:
+    spans = current_spans(results)
+    if not spans:
         return None
-    axis, slot = Axis.around(cells.values()), (RIGHT - LEFT) / len(cells)
-    entries = [entry for entry in results["systems"] if entry["submission"] in cells]
+    axis, slot = Axis.around(spans.values()), (RIGHT - LEFT) / len(spans)
+    entries = [entry for entry in results["systems"] if entry["submission"] in spans]
     every = math.ceil(len(entries) / MAX_LABELS)
     points = [
         {
             "entry": entry,
-            "cell": cells[entry["submission"]],
+            "score": spans[entry["submission"]][1],
             "x": round(LEFT + slot * (index + 0.5), 1),
-            "y": axis.whisker(cells[entry["submission"]], BOTTOM, TOP),
+            "y": axis.whisker(spans[entry["submission"]], BOTTOM, TOP),
             "labelled": (len(entries) - 1 - index) % every == 0,
         }
         for index, entry in enumerate(entries)

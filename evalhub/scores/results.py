@@ -13,6 +13,7 @@ from evalhub.systems.services import submissions_of
 from scoring import Metric
 from scoring.stats.resampling import LEVEL
 
+_IS_REFERENCE = "This translation is also a reference, so its scores say nothing and have no rank."
 Change = Literal["better", "worse", "unclear", "same"]
 
 
@@ -74,7 +75,9 @@ def history(system: System, corpus: Corpus, metric: str | None = None, domain: s
 
 def _ranked(table: "_Table", entries: list[Entry], metric: Metric) -> list[Entry]:
     rows = [
-        (e, table.current(e["submission"], metric.name)) for e in entries if not e["untranslated"]
+        (e, table.current(e["submission"], metric.name))
+        for e in entries
+        if not (e["untranslated"] or _IS_REFERENCE in e["warnings"])
     ]
     scored = [(entry, total) for entry, total in rows if total]
     scored.sort(key=lambda row: row[1].value, reverse=metric.higher_is_better)
@@ -92,6 +95,7 @@ class _Table:
         check_domain(corpus, domain)
         self.corpus, self.submissions, self.domain = corpus, submissions, domain
         self.metrics, self.inputs = metrics_for(corpus), current_inputs(corpus)
+        self.references = set(corpus.references.values_list("digest", flat=True))
         stored = Total.objects.filter(score__submission__in=submissions, domain=domain)
         # Later ones replace earlier ones, and current ones sort last.
         totals = sorted(stored.select_related("score").defer("units"), key=self._is_current)
@@ -99,6 +103,9 @@ class _Table:
 
     def _is_current(self, total: Total) -> bool:
         return total.score.inputs == self.inputs.get(total.score.metric)
+
+    def is_reference(self, submission: Submission) -> bool:
+        return submission.version.system.is_human and submission.digest in self.references
 
     def current(self, submission: int, metric: str) -> Total | None:
         total = self.totals.get((submission, metric))
@@ -154,7 +161,7 @@ class _Table:
             "rank": None,
             "cluster": None,
             "untranslated": submission.untranslated,
-            "warnings": submission.warnings,
+            "warnings": submission.warnings + [_IS_REFERENCE] * self.is_reference(submission),
             "scores": {name: self._cell(total) for name, total in totals.items() if total},
         }
 

@@ -10,8 +10,18 @@ from scoring.options import Options
 from scoring.testset import Batch, TestSet
 
 
-class Metric(ABC):
-    """Additive statistics for each segment, and a function from their sum to a score.
+class Aggregate(ABC):
+    """All that intervals and tests need to know of a score."""
+
+    higher_is_better: bool = True
+
+    @abstractmethod
+    def score(self, totals: Array) -> Array:
+        """The score of summed statistics, which lie along the last axis."""
+
+
+class Metric(Aggregate):
+    """Additive statistics for each segment, and a function from their sum to points out of 100.
 
     Documents, domains, intervals and significance all follow from those two.
     """
@@ -20,7 +30,6 @@ class Metric(ABC):
     """As written in commands and JSON."""
     label: ClassVar[str]
     description: ClassVar[str] = ""
-    higher_is_better: ClassVar[bool] = True
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
@@ -28,10 +37,6 @@ class Metric(ABC):
     @abstractmethod
     def statistics(self, batch: Batch) -> Array:
         """One row of numbers for each segment of the batch."""
-
-    @abstractmethod
-    def score(self, totals: Array) -> Array:
-        """Points out of 100 for summed statistics, which lie along the last axis."""
 
     def segment_score(self, statistics: Array) -> Array:
         return self.score(statistics)
@@ -44,7 +49,7 @@ class Metric(ABC):
         """What a reader must know to trust the score on this test set."""
         return []
 
-    def check(self, testset: TestSet) -> None:  # noqa: B027 - most metrics accept any text
+    def check(self, testset: TestSet) -> None:
         """Raise `InputError` if the test set cannot be scored rightly."""
 
     def signature(self, nrefs: str) -> str:

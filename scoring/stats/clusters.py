@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from scoring.arrays import Array, ratio
-from scoring.metrics.base import Metric
+from scoring.metrics.base import Aggregate
 from scoring.stats.resampling import LEVEL, RESAMPLES, SEED, swapped_differences
 
 
-def rank_clusters(metric: Metric, systems: Sequence[Array], seed: int = SEED) -> list[int]:
+def rank_clusters(metric: Aggregate, systems: Sequence[Array], seed: int = SEED) -> list[int]:
     """Each system's cluster, 1 being the best, from its statistics summed by unit.
 
     A cluster ends where every system above is significantly better than every system below.
@@ -29,7 +29,7 @@ def rank_clusters(metric: Metric, systems: Sequence[Array], seed: int = SEED) ->
     return [int(cluster) for cluster in clusters]
 
 
-def _margins(metric: Metric, systems: Sequence[Array], seed: int) -> Array:
+def _margins(metric: Aggregate, systems: Sequence[Array], seed: int) -> Array:
     """The lead that each system needs over each later one."""
     # Swapping each system with the average one, by the same draws, gives every pair's chance
     # differences by subtraction, at the cost of one test a system instead of one a pair.

@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError
-from scoring.metrics.base import Metric
+from scoring.metrics.base import Aggregate
 
 RESAMPLES = 1000
 SEED = 12345
@@ -15,7 +15,7 @@ _TIE = 1e-9  # differences this close are equal, whatever order they were summed
 
 
 def interval(
-    metric: Metric, units: Array, resamples: int = RESAMPLES, seed: int = SEED
+    metric: Aggregate, units: Array, resamples: int = RESAMPLES, seed: int = SEED
 ) -> tuple[float, float] | None:
     """The 95% bootstrap interval of the score. One unit says nothing about spread."""
     if len(units) < 2:
@@ -28,7 +28,7 @@ def interval(
 
 
 def paired_bootstrap(
-    metric: Metric, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
+    metric: Aggregate, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
 ) -> float:
     """The two-sided p-value that two systems score the same, by paired bootstrap."""
     observed = _difference(metric, first, second)
@@ -43,7 +43,7 @@ def paired_bootstrap(
 
 
 def paired_randomisation(
-    metric: Metric, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
+    metric: Aggregate, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
 ) -> float:
     """The two-sided p-value that two systems score the same, by approximate randomisation."""
     observed = _difference(metric, first, second)
@@ -51,7 +51,7 @@ def paired_randomisation(
 
 
 def swapped_differences(
-    metric: Metric, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
+    metric: Aggregate, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
 ) -> Array:
     """The difference in score after the two systems trade a random half of their units."""
     swaps = _swap_draws(len(first), resamples, seed)
@@ -61,7 +61,7 @@ def swapped_differences(
     return np.asarray(np.subtract(*metric.score(totals)))
 
 
-def _difference(metric: Metric, first: Array, second: Array) -> float:
+def _difference(metric: Aggregate, first: Array, second: Array) -> float:
     if first.shape != second.shape:
         raise InputError("A paired test needs two systems scored on the same test set.")
     return float(metric.score(second.sum(axis=0)) - metric.score(first.sum(axis=0)))

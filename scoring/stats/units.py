@@ -39,13 +39,17 @@ def _units_by_scope(testset: TestSet) -> dict[object, Units]:
     scopes: dict[object, Array] = {None: np.flatnonzero(testset.scored)}
     for index, domain in enumerate(testset.domain_names):
         scopes[domain] = np.flatnonzero(testset.scored & (testset.domains == index))
-    return {scope: _units(testset, found) for scope, found in scopes.items() if len(found)}
+    return {
+        scope: units_of(found, testset.documents[found], testset.real_documents)
+        for scope, found in scopes.items()
+        if len(found)
+    }
 
 
-def _units(testset: TestSet, positions: Array) -> Units:
-    documents, indices = np.unique(testset.documents[positions], return_inverse=True)
+def units_of(positions: Array, in_documents: Array, real_documents: bool) -> Units:
+    documents, indices = np.unique(in_documents, return_inverse=True)
     kind, count = "documents", len(documents)
-    if not testset.real_documents or count < MIN_DOCUMENTS:
+    if not real_documents or count < MIN_DOCUMENTS:
         kind, count, indices = "segments", len(positions), np.arange(len(positions))
     if count > MAX_UNITS:
         # Totals are stored and paired later, and only RandomState's stream is frozen by NumPy.

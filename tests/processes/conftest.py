@@ -1,9 +1,15 @@
+import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.processes.installation import Installation
+from tests.support import need
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +34,31 @@ def plugin(tmp_path):
     (info / "entry_points.txt").write_text("[evalhub.metrics]\nexact = extra_metric:ExactMatch\n")
     shutil.copy(Path(__file__).with_name("extra_metric.py"), folder)
     return str(folder)
+
+
+@pytest.fixture
+def page(site):
+    names = [
+        os.environ.get("EVALHUB_TEST_BROWSER", "chromium"),
+        "chromium-browser",
+        "google-chrome",
+    ]
+    program = need(next(filter(None, map(shutil.which, names)), None), "Chromium is not installed")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(
+            base_url=site.url
+        )
+        errors = []
+
+        def note(message):
+            # Pages handle a refused or offline request; a missing file is a fault.
+            if message.type == "error" and not re.search(
+                "status of 400|DISCONNECTED", message.text
+            ):
+                errors.append(message.text)
+
+        page.on("pageerror", errors.append)
+        page.on("console", note)
+        expect.set_options(timeout=30_000)
+        yield page
+        assert errors == []

@@ -48,8 +48,8 @@ class Installation:
         return found
 
     @contextmanager
-    def serving(self, command="serve"):
-        with self.start(command, "--port", 0, "--json") as process:
+    def serving(self, command="serve", port=0):
+        with self.start(command, "--port", port, "--json") as process:
             try:
                 announced = "".join(iter(lambda: process.stdout.readline() or "}\n", "}\n"))
                 yield Site(self, process, **json.loads(announced + "}"))
@@ -61,6 +61,21 @@ class Site:
     def __init__(self, installation, process, url, link):
         self.installation, self.process, self.url, self.link = installation, process, url, link
         self.token = installation.json("token", "add", "admin")["token"]
+
+    def campaign(self, corpus, *options):
+        """Start one, and give its judges' links."""
+        arguments = [
+            "create",
+            corpus,
+            "c",
+            "--start",
+            "--url",
+            self.url,
+            "--project",
+            corpus,
+            *options,
+        ]
+        return [judge["link"] for judge in self.installation.json("campaign", *arguments)["judges"]]
 
     def call(self, path, body=None):
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": MULTIPART_CONTENT}

@@ -1,33 +1,8 @@
-import os
-import shutil
+from playwright.sync_api import expect
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from tests.support import need, workbook_of
+from tests.support import workbook_of
 
 PASSWORD = "correct-horse-9"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture
-def page(site):
-    names = [
-        os.environ.get("EVALHUB_TEST_BROWSER", "chromium"),
-        "chromium-browser",
-        "google-chrome",
-    ]
-    program = need(next(filter(None, map(shutil.which, names)), None), "Chromium is not installed")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(
-            base_url=site.url
-        )
-        errors = []
-        page.on("pageerror", errors.append)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        expect.set_options(timeout=30_000)
-        yield page
-        assert errors == []
 
 
 def sign_in(site, page, name):

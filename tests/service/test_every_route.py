@@ -18,9 +18,11 @@ from evalhub.accounts.models import Membership, Project, Role, Token, User
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.references import correct_one
 from evalhub.jobs.models import Job
+from evalhub.judging import services as judging
+from evalhub.judging.models import Assignment, Campaign, Judge
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission, System, Version
-from tests.service.conftest import make_corpus, signed_in, submit, with_token
+from tests.service.conftest import GOOD, make_corpus, signed_in, submit, with_token
 from tests.support import file_of
 
 SECRET = "s3cret"  # in every name and text of the project
@@ -45,6 +47,9 @@ def writes(ids):
     texts = {"name": "new", "languages": "de-en", "source": upload("eins\n"), **project}
     version = {"name": "n@1", "system": "n", "version": "1", "file": upload("x\n"), **corpus}
     correction = {"reference": ids[Reference], "number": 1, "text": "changed"}
+    ratings = f"system,segment,judge,criterion,score\n{SECRET},1,j,da,5\n"
+    campaign = {"name": "new", "criteria": "da", "versions": f"{SECRET}@{SECRET}", **corpus}
+    campaign |= {"per_item": 1, "checks": 0, "seed": 1}
     edit = {"description": "changed", "note": "changed", "date": "2020-01-01", "post": "yes"}
     person = {"username": "new", "password1": "long-enough-1", "password2": "long-enough-1"}
     member = {"user": "root", "role": "owner", "post": "yes", **project}
@@ -52,6 +57,16 @@ def writes(ids):
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
         "reference-list upload-reference": ("manager", version),
+        "campaign-list new-campaign": ("manager", campaign),
+        "campaign campaign-detail admin:judging_campaign_delete": (
+            "manager",
+            edit | {"state": "paused"},
+        ),
+        "judge-list judge-detail": (
+            "manager",
+            {"campaign": ids[Campaign], "name": "n", "active": False},
+        ),
+        "corpus-import-judgments upload-judgments": ("manager", {"file": upload(ratings)}),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
         "admin:corpora_corpus_change admin:corpora_corpus_delete": ("manager", edit),
@@ -59,8 +74,9 @@ def writes(ids):
         "admin:systems_version_change admin:systems_version_delete": ("manager", edit),
         "admin:systems_submission_delete": ("manager", edit),
         "rescore corpus-results-rescore retry-job job-retry": ("manager", {}),
+        "admin:accounts_project_delete": (None, edit),  # refused, as the project has a campaign
         "project-list project-detail admin:accounts_project_add": ("owner", {"name": "new"}),
-        "admin:accounts_project_change admin:accounts_project_delete": (
+        "admin:accounts_project_change": (
             "owner",
             edit | {"name": "n"},
         ),
@@ -89,7 +105,11 @@ def ids(project, cast):
     token, _ = accounts.create_token(cast.administrator, SECRET)
     rows = [project, corpus, submission, submission.version, submission.version.system, member]
     rows += [member.user, token, Job.objects.first(), Score.objects.first()]
-    rows += [reference, Correction.objects.get()]
+    judged = make_corpus(project, f"{SECRET} too")  # apart, since what is judged cannot be deleted
+    submit(judged, f"{SECRET} too@1", GOOD)
+    campaign = judging.create_campaign(judged, SECRET, ["da"], sample=1, judges=[SECRET])
+    judging.set_state(campaign, "open")
+    rows += [campaign, campaign.judges.get(), reference, Correction.objects.get()]
     return {type(row): row.pk for row in rows}
 
 
@@ -107,7 +127,7 @@ def address(name, entry, ids):
     model = getattr(getattr(view, "queryset", None), "model", None)
     model = model or getattr(getattr(entry.callback, "model_admin", None), "model", User)
     known = by_name | dict.fromkeys(["pk", "object_id", "id"], ids[model])
-    known |= {"number": 1, "app_label": "corpora", "content_type_id": 1}
+    known |= {"number": 1, "app_label": "corpora", "content_type_id": 1, "key": "forged"}
     path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
     return f"{path}?corpus={ids[Corpus]}"
 
@@ -132,6 +152,7 @@ def send(client, method, path, body):
 
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
+    models += [Campaign, Judge, Assignment]
     tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {', '.join(tables)}")
@@ -158,7 +179,7 @@ def test_each_role_sees_and_changes_what_it_may_and_no_more(role, cast, ids):
             revealing.add(name)
         if role == "anonymous" and name not in PUBLIC:
             assert all(
-                reply.status_code in (302, 401, 403, 405) for reply, _, _ in outcomes.values()
+                reply.status_code in (302, 400, 401, 403, 405) for reply, _, _ in outcomes.values()
             ), name
         if name not in ABOUT_ONESELF or role not in ("outsider", "judge"):
             allowed = least is not None and rank >= RANKS.index(least)
@@ -167,6 +188,7 @@ def test_each_role_sees_and_changes_what_it_may_and_no_more(role, cast, ids):
         assert revealing == set()
     else:
         assert revealing >= {"leaderboard", "segments", "corpus-export", "corpus-results-segments"}
+        assert ("judge-list" in revealing) == (role != "viewer")  # it holds their links
         private = {name for name in revealing if re.search("user|token", name)}
         assert bool(private) == (role == "administrator")
 

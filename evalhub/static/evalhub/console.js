@@ -7,9 +7,10 @@ document.addEventListener("change", ({ target }) => {
   form.submit();
 });
 
-// A page that shows an unfinished job keeps itself up to date.
+// A page that shows an unfinished job or an open campaign keeps itself up to date, unless it is in use.
 async function followJobs() {
-  if (document.querySelector("[data-unfinished]") && !document.hidden) {
+  const inUse = document.querySelector("#content :is(input:focus, details[open])");
+  if (document.querySelector("[data-unfinished], [data-live]") && !document.hidden && !inUse) {
     const reply = await fetch(location.href).catch(() => null);
     if (reply?.ok) {
       const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
@@ -17,9 +18,10 @@ async function followJobs() {
       if (content) document.getElementById("content").replaceWith(content);
     }
   }
-  setTimeout(followJobs, 1000);
+  followLater();
 }
-setTimeout(followJobs, 500);
+const followLater = () => setTimeout(followJobs, document.querySelector("[data-live]") ? 15000 : 1000);
+document.addEventListener("DOMContentLoaded", followLater);
 
 // An upload is previewed as soon as its file is chosen, unless sending it twice would be slow.
 const PREVIEWED_UNASKED_BYTES = 20e6;

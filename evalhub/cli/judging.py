@@ -1,0 +1,136 @@
+"""`evalhub campaign`, `judgments` and `import judgments`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from django.db import transaction
+
+from evalhub.accounts.validation import named
+from evalhub.cli.inputs import opened
+from evalhub.cli.output import present, say, table, with_interval
+from evalhub.cli.work import find_corpus, running_jobs
+from evalhub.exchange import judgments as files
+from evalhub.judging import links, results, services
+from evalhub.judging.models import Campaign
+from scoring import InputError
+
+
+def _campaign(options: Namespace) -> Campaign:
+    return named(find_corpus(options, options.corpus).campaigns.all(), options.name)
+
+
+@transaction.atomic
+def create(options: Namespace) -> None:
+    names = ("versions", "sample", "judges", "seed", "per_item", "checks", "changed_only")
+    settings = {name: getattr(options, name) for name in names}
+    criteria = [_criterion(text) for text in options.criteria]
+    campaign = services.create_campaign(
+        find_corpus(options, options.corpus), options.name, criteria, **settings
+    )
+    if options.start:
+        services.set_state(campaign, "open")
+    show(options)
+
+
+def _criterion(text: str) -> Any:
+    try:
+        return json.loads(text) if text.lstrip().startswith("{") else text
+    except ValueError as error:
+        raise InputError(f"The criterion is not valid JSON: {error}.") from error
+
+
+def set_state(options: Namespace) -> None:
+    services.set_state(_campaign(options), options.state)
+    show(options)
+
+
+def change_judge(options: Namespace) -> None:
+    campaign = _campaign(options)
+    if options.action == "add":
+        services.add_judge(campaign, options.judge, options.group)
+    else:
+        judge = named(campaign.judges.all(), options.judge)
+        services.change_judge(judge, **services.JUDGE_ACTIONS[options.action])
+    show(options)
+
+
+def show(options: Namespace) -> None:
+    campaign = _campaign(options)
+    progress, site = services.progress(campaign), options.url.rstrip("/")
+    judges = [
+        {
+            "judge": j.name,
+            "group": j.group,
+            "excluded": j.excluded,
+            "link": (path := links.judge_path(j)) and site + path,
+        }
+        for j in campaign.judges.all()
+    ]
+    lines = [
+        f"{campaign} is {campaign.state}.",
+        f"Judgments: {progress['judgments_done']:,} of {progress['judgments_wanted']:,}.",
+        f"Judges' time in all: about {progress['estimated_hours']:.1f} hours.",
+        f"Identical outputs save {progress['saved_by_identical_outputs']:,} judgments.",
+        table(["Judge", "Group", "Excluded", "Link"], [list(judge.values()) for judge in judges]),
+    ]
+    present(
+        options,
+        {"campaign": campaign.name, "state": campaign.state, **progress, "judges": judges},
+        "\n".join(lines),
+    )
+    say(*progress["problems"])
+
+
+def import_judgments(options: Namespace) -> None:
+    corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
+    with running_jobs():
+        imported = files.import_judgments(
+            corpus, file, options.scale, options.criterion, options.first_segment
+        )
+    present(options, imported._asdict(), str(imported))
+    say(*imported.notices)
+
+
+def judgments(options: Namespace) -> None:
+    corpus = find_corpus(options, options.corpus)
+    found = results.judgments(
+        corpus, options.campaign and named(corpus.campaigns.all(), options.campaign)
+    )
+    sections = [_as_text(name, criterion) for name, criterion in found["criteria"].items()]
+    present(
+        options,
+        found,
+        "\n\n".join(sections) or "No judgments yet. Run evalhub campaign create --help.",
+    )
+    say(*found["notes"])
+
+
+def _as_text(name: str, criterion: results.CriterionResult) -> str:
+    rows = [
+        [
+            entry["cluster"],
+            f"{entry['system']}@{entry['version']}",
+            with_interval({**entry, "score": entry["mean"]}),
+            "" if entry["z"] is None else f"{entry['z']:+.3f}",
+            entry["n"],
+            f"{change['delta']:+.2f}, p = {change['p_value']:.3f}"
+            if (change := entry["change"])
+            else "",
+        ]
+        for entry in criterion["systems"]
+    ]
+    remarks = ["lower is better"] * (not criterion["higher_is_better"]) + ["simulated"] * criterion[
+        "simulated"
+    ]
+    remarks += [
+        f"alpha {alpha:.3f}" for alpha in [criterion["alpha"]["interval"]] if alpha is not None
+    ]
+    lines = [
+        ", ".join([name, *remarks]),
+        table(["Cluster", "Version", "Mean", "z", "n", "Change"], rows),
+    ]
+    lines += [
+        f"{judge['judge']} {flag}." for judge in criterion["judges"] for flag in judge["flags"]
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,257 @@
+"""Judgments from files and back."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from evalhub.accounts.validation import check_fields
+from evalhub.corpora.columns import BATCH_ROWS, in_batches, texts_at
+from evalhub.corpora.models import Corpus
+from evalhub.exchange import exports
+from evalhub.exchange.locating import Locator
+from evalhub.formats import mqm
+from evalhub.formats.files import InputFile
+from evalhub.formats.ratings import Rating, read_ratings
+from evalhub.formats.records import Reading
+from evalhub.judging import intake, screens, services
+from evalhub.judging.models import Assignment, Campaign, Criterion
+from evalhub.judging.protocols import BUILT_IN, Protocol, parse_scale
+from evalhub.scores.services import queue_scoring
+from evalhub.systems import services as systems
+from scoring import InputError
+
+_USUAL_SCALES = [(1, 5), (0, 100), (-20, 20)]  # the last is for z-scores
+_FITS = 0.95  # the rest are taken for mistakes, and refused
+
+
+class Imported(NamedTuple):
+    added: int
+    revised: int
+    unchanged: int
+    notices: list[str]
+
+    def __str__(self) -> str:
+        return f"Added {self.added:,} judgments; revised {self.revised:,}; had {self.unchanged:,}."
+
+
+@transaction.atomic
+def import_judgments(
+    corpus: Corpus,
+    file: InputFile,
+    scale: str = "",
+    criterion: str = "",
+    first_segment: int | None = None,
+) -> Imported:
+    """Into the corpus's campaign `imported`. `criterion` replaces the name that the file gives."""
+    reading = Reading(corpus.source_language, corpus.target_language)
+    kind, ratings = read_ratings(file, reading)
+    if not ratings:
+        raise file.error(" ".join(["it has no judgments of this corpus.", *reading.notices]))
+    campaign, _ = Campaign.objects.select_for_update().get_or_create(
+        corpus=corpus, name=Campaign.State.IMPORTED, state=Campaign.State.IMPORTED
+    )
+    for rating in ratings:
+        rating.criterion = criterion.strip().lower() or rating.criterion
+    criteria = _criteria(campaign, file, ratings, parse_scale(scale) if scale else None)
+    locator, submissions = Locator(corpus), _Submissions(corpus, file)
+    located = [
+        intake.Located(
+            rating, criteria[rating.criterion], one, number, locator.document_numbers[number - 1]
+        )
+        for rating, number in zip(
+            ratings, locator.numbers(file, kind, ratings, first_segment), strict=True
+        )
+        for one in submissions.of(rating)
+    ]
+    counts = intake.store(campaign, located)
+    return Imported(counts["added"], counts["revised"], counts["unchanged"], list(reading.notices))
+
+
+def _criteria(
+    campaign: Campaign,
+    file: InputFile,
+    ratings: Sequence[Rating],
+    scale: tuple[float, float] | None,
+) -> dict[str, Criterion]:
+    by_name: dict[str, list[Rating]] = {}
+    for rating in ratings:
+        if not rating.criterion:
+            raise file.error("it names no criterion. Give one, such as adequacy.", rating.line)
+        by_name.setdefault(rating.criterion, []).append(rating)
+    criteria = {}
+    for name, mine in by_name.items():
+        check_fields(Criterion, name=name)
+        protocol = _protocol(campaign, name, mine, scale)
+        stored = campaign.criteria.filter(name=name).first()
+        same = stored if stored and stored.protocol == protocol else None
+        criteria[name] = same or services.add_criterion(campaign, protocol)
+        for rating in mine:
+            _check_score(file, protocol, rating)
+    return criteria
+
+
+def _protocol(
+    campaign: Campaign, name: str, ratings: list[Rating], scale: tuple[float, float] | None
+) -> Protocol:
+    """As this corpus knows the criterion; else the built-in, on a scale that fits the scores."""
+    known = Criterion.objects.filter(campaign__corpus=campaign.corpus_id, name=name).first()
+    unscored = ratings[0].score is None
+    base = known.protocol if known else BUILT_IN.get("mqm" if unscored else name, Protocol(name))
+    if base.widget == "pair":
+        raise InputError("Preferences cannot be imported. Name the criterion otherwise.")
+    scores = [rating.score for rating in ratings if rating.score is not None]
+    choices = [scale] if scale else [(base.low, base.high), *([] if known else _USUAL_SCALES)]
+    fitting = (
+        c
+        for c in choices
+        if sum(c[0] <= score <= c[1] for score in scores) >= _FITS * len(scores) - 1
+    )
+    low, high = next(fitting, choices[0])
+    return replace(base, name=name, low=low, high=high)
+
+
+def _check_score(file: InputFile, protocol: Protocol, rating: Rating) -> None:
+    try:
+        rating.score = protocol.penalty(rating.spans) if rating.score is None else rating.score
+    except InputError as error:
+        raise file.error(str(error), rating.line) from error
+    if not protocol.low <= rating.score <= protocol.high:
+        scale = f"{protocol.low:g}-{protocol.high:g}"
+        cause = f"the score {rating.score:g} is outside {protocol.name}'s scale, {scale}"
+        raise file.error(
+            f"{cause}. If the scale is another, give it, as with --scale.", rating.line
+        )
+
+
+class _Submissions:
+    def __init__(self, corpus: Corpus, file: InputFile) -> None:
+        self.corpus, self.file = corpus, file
+        self.known: dict[str, int] = {}
+        for one in systems.submissions_of(corpus):
+            self.known |= {str(one.version): one.pk, one.version.system.name: one.pk}
+
+    def of(self, rating: Rating) -> list[int]:
+        """Appraise joins with + the systems that gave the same text."""
+        names = [rating.system] if rating.system in self.known else rating.system.split("+")
+        for name in names:
+            if name not in self.known:
+                self.known[name] = self._from_reference(name, rating.line)
+        return [self.known[name] for name in names]
+
+    def _from_reference(self, name: str, line: int) -> int:
+        """WMT has references judged among the systems, as refA or HUMAN-B."""
+        letter = mqm.reference_letter(name)
+        references = list(self.corpus.references.all()) if letter is not None else []
+        fitting = [one for one in references if one.name == letter] if letter else references
+        if len(fitting) != 1:
+            known = ", ".join(name for name in list(self.known)[:40] if "@" in name) or "none"
+            raise self.file.error(
+                f"{name!r} has not been submitted on {self.corpus}. There are: {known}.", line
+            )
+        writer = systems.SubmissionWriter(
+            self.corpus, systems.ensure_version(self.corpus.project, name, is_human=True)
+        )
+        for batch in in_batches(
+            fitting[0].texts.order_by("number").values_list("number", "text").iterator()
+        ):
+            writer.write([pair for _, pair in batch])
+        queue_scoring(self.corpus, [submission := writer.finish()])
+        return submission.pk
+
+
+_HEADINGS = [
+    "campaign",
+    "item",
+    "criterion",
+    "segment",
+    "document",
+    "system",
+    "version",
+    "judge",
+    "group",
+]
+_HEADINGS += [
+    "score",
+    "kind",
+    "spans",
+    "comment",
+    "seconds",
+    "time",
+    "revisions",
+    "excluded",
+    "simulated",
+]
+_HEADINGS += ["translation", "source", "reference"]
+
+
+def judgments_file(corpus: Corpus, kind: str = "csv") -> exports.Export:
+    """A row for each version that a judgment counts for. A skip has a comment and no score."""
+    return exports.table(f"{corpus} judgments", kind, _HEADINGS, _rows(corpus))
+
+
+def _rows(corpus: Corpus) -> Iterator[list[Any]]:
+    submissions = {one.pk: one for one in systems.submissions_of(corpus)}
+    documents = dict(corpus.documents.values_list("number", "name"))
+    answered = Assignment.objects.filter(
+        judge__campaign__corpus=corpus, state__in=["done", "skipped", "late"]
+    )
+    answered = answered.select_related("item").prefetch_related(
+        "judge__campaign", "item__criterion"
+    )
+    for batch in in_batches(answered.order_by("item", "pk").iterator(BATCH_ROWS)):
+        numbers = sorted({one.item.number for _, one in batch if not one.item.content})
+        stored = {
+            pk: dict(zip(numbers, texts_at(s.texts.all(), numbers), strict=True))
+            for pk, s in submissions.items()
+        }
+        for _, assignment in batch:
+            item, judge = assignment.item, assignment.judge
+            about = [
+                judge.campaign.name,
+                item.position,
+                item.criterion.name,
+                item.number,
+                documents[item.document_number],
+            ]
+            shown = (
+                screens.turned(screens.shown_translations(assignment), -assignment.rotation)
+                if item.content
+                else []
+            )
+            guides = [
+                item.content[side][1] if side in item.content else ""
+                for side in ("source", "reference")
+            ]
+            for panel, members in enumerate(item.panels):
+                for pk in members:
+                    version, text = (
+                        submissions[pk].version,
+                        shown[panel][1] if shown else stored[pk][item.number],
+                    )
+                    yield [
+                        *about,
+                        version.system.name,
+                        version.label,
+                        *_answer(assignment, panel),
+                        text,
+                        *guides,
+                    ]
+
+
+def _answer(assignment: Assignment, panel: int) -> list[Any]:
+    judge, spans = assignment.judge, json.dumps(assignment.spans) if assignment.spans else ""
+    return [
+        judge.name,
+        judge.group,
+        assignment.scores[panel] if assignment.scores else None,
+        "late" if assignment.state == Assignment.State.LATE else assignment.kind,
+        spans,
+        assignment.comment,
+        assignment.seconds,
+        assignment.updated.isoformat(timespec="seconds"),
+        len(assignment.history),
+        *("yes" if flag else "no" for flag in (judge.excluded, judge.simulated)),
+    ]

@@ -1,0 +1,67 @@
+"""MQM annotations as Google released them: a row for each error, with the texts."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from evalhub.formats import limits
+from evalhub.formats.files import InputFile
+from evalhub.formats.records import Reading, Row
+
+HEADINGS = {"system", "doc", "rater", "source", "target", "category", "severity"}
+_HUMAN = re.compile(r"(?:ref|human)(?:[-_. ]?([A-Z]))?(?:\.\d+)?", re.IGNORECASE)
+
+
+def reference_letter(system: str) -> str | None:
+    """A for refA or HUMAN-A, empty for ref, and None if WMT's name is not a reference's."""
+    found = _HUMAN.fullmatch(system)
+    return (found[1] or "").upper() if found else None
+
+
+def annotations(file: InputFile) -> Iterator[tuple[int, dict[str, str]]]:
+    """Quotation marks in these files are always text."""
+    lines = (
+        (n, text) for n, text in enumerate(file.lines(limits.LINE_CHARACTERS), 1) if text.strip()
+    )
+    headings = [cell.strip().lower() for cell in next(lines, (0, ""))[1].split("\t")]
+    segment = next((name for name in ("seg_id", "globalsegid") if name in headings), None)
+    if not (segment and set(headings) >= HEADINGS):
+        raise file.error(f"MQM needs the columns seg_id, {', '.join(sorted(HEADINGS))}.")
+    needed = max(map(headings.index, [*HEADINGS, segment])) + 1
+    for line, text in lines:
+        if len(cells := text.split("\t")) < needed:
+            raise file.error(f"it has {len(cells)} of the {len(headings)} columns.", line)
+        if line > limits.JUDGMENTS:
+            raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)
+        fields = dict(zip(headings, cells, strict=False))
+        yield line, fields | {"seg_id": fields[segment].strip()}
+
+
+def read(file: InputFile, reading: Reading) -> Iterator[Row]:
+    """The corpus. A human translation is both a reference and a system."""
+    documents: dict[str, dict[str, Row]] = {}
+    for line, fields in annotations(file):
+        document, key, system = fields["doc"], fields["seg_id"], fields["system"]
+        segments = documents.setdefault(document, {})
+        if key not in segments:
+            segments[key] = Row(unmarked(fields["source"]), document=document, key=key, line=line)
+        row = segments[key]
+        row.translations.setdefault(system, unmarked(fields["target"]))
+        if reference_letter(system) is not None and system not in row.references:
+            row.references[system], row.humans = row.translations[system], [*row.humans, system]
+    for segments in documents.values():
+        yield from sorted(segments.values(), key=lambda row: row.key.zfill(20))
+
+
+def unmarked(text: str) -> str:
+    return text.replace("<v>", "").replace("</v>", "")
+
+
+def error_of(fields: dict[str, str]) -> dict[str, Any]:
+    """An error marked in the source, such as an omission, has no place in the translation."""
+    before, marked, rest = fields["target"].partition("<v>")
+    place = (
+        (len(before), len(before + unmarked(rest.partition("</v>")[0]))) if marked else (None, None)
+    )
+    severity, category = fields["severity"].strip().lower(), fields["category"].strip().rstrip("!")
+    return {"start": place[0], "end": place[1], "severity": severity, "category": category}

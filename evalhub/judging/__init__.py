@@ -1,0 +1,1 @@
+"""Campaigns, their pool of items, and what judges said."""

@@ -1,0 +1,156 @@
+from typing import Any
+
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.models import Role
+from evalhub.accounts.rest import EditableField, ScopedView, validated
+from evalhub.corpora.models import Corpus
+from evalhub.judging import links, results, services
+from evalhub.judging.models import Campaign, Judge
+from scoring import InputError
+
+_JUDGMENTS = {200: resolve_type_hint(results.Judgments)}
+
+
+class CampaignSerializer(serializers.ModelSerializer):
+    criteria = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Campaign
+        read_only_fields = [
+            "id",
+            "corpus",
+            "name",
+            "seed",
+            "per_item",
+            "checks",
+            "changed_only",
+            "created",
+        ]
+        fields = [*read_only_fields, "criteria", "state"]
+
+    def get_criteria(self, campaign: Campaign) -> list[dict[str, Any]]:
+        return [criterion.definition for criterion in campaign.criteria.all()]
+
+
+class NewCampaign(serializers.Serializer):
+    corpus = EditableField(queryset=Corpus.objects.all())
+    name = serializers.CharField()
+    criteria = serializers.ListField(
+        child=serializers.JSONField(),
+        help_text="Each a protocol's name, or an object of its fields.",
+    )
+    versions = serializers.ListField(child=serializers.CharField(), required=False)
+    judges = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="NAME or NAME:GROUP."
+    )
+    sample = serializers.IntegerField(required=False)
+    seed = serializers.IntegerField(required=False)
+    per_item = serializers.IntegerField(required=False)
+    checks = serializers.IntegerField(required=False)
+    changed_only = serializers.BooleanField(required=False)
+
+
+class Confirmation(serializers.Serializer):
+    judgments = serializers.IntegerField(default=0, help_text="How many will be lost, to confirm.")
+
+
+class CampaignViewSet(
+    ScopedView, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
+    """A new campaign is a draft. Set its state to open, paused or closed."""
+
+    queryset = Campaign.objects.prefetch_related("criteria")
+    serializer_class = CampaignSerializer
+    filterset_fields = ["corpus", "name", "state"]
+
+    @extend_schema(request=NewCampaign, responses={201: CampaignSerializer})
+    def create(self, request: Request) -> Response:
+        campaign = services.create_campaign(**validated(NewCampaign, request))
+        return Response(CampaignSerializer(campaign).data, status.HTTP_201_CREATED)
+
+    def perform_update(self, serializer: Any) -> None:
+        if state := serializer.validated_data.get("state"):
+            services.set_state(serializer.instance, state)
+
+    @extend_schema(parameters=[Confirmation])
+    def destroy(self, request: Request, *arguments: Any, **options: Any) -> Response:
+        count = services.judgment_count(self.get_object())
+        if request.query_params.get("judgments", "0") != str(count):
+            raise InputError(
+                f"This would delete {count} judgments. To confirm, add ?judgments={count}."
+            )
+        return super().destroy(request, *arguments, **options)
+
+    @extend_schema(responses={200: resolve_type_hint(services.Progress)})
+    @action(detail=True)
+    def progress(self, request: Request, pk: str) -> Response:
+        """The effort, and how much of it is done."""
+        return Response(services.progress(self.get_object()))
+
+    @extend_schema(responses=_JUDGMENTS)
+    @action(detail=True)
+    def results(self, request: Request, pk: str) -> Response:
+        campaign = self.get_object()
+        return Response(results.judgments(campaign.corpus, campaign))
+
+
+class JudgeSerializer(serializers.ModelSerializer):
+    link = serializers.SerializerMethodField()
+    new_link = serializers.BooleanField(
+        write_only=True, required=False, help_text="Revokes the old one."
+    )
+
+    class Meta:
+        model = Judge
+        read_only_fields = ["id", "campaign", "name", "simulated"]
+        fields = [*read_only_fields, "group", "active", "excluded", "link", "new_link"]
+
+    def get_link(self, judge: Judge) -> str | None:
+        path = links.judge_path(judge)
+        return path and self.context["request"].build_absolute_uri(path)
+
+
+class NewJudge(serializers.Serializer):
+    campaign = EditableField(queryset=Campaign.objects.all())
+    name = serializers.CharField()
+    group = serializers.CharField(required=False, allow_blank=True)
+
+
+class JudgeViewSet(ScopedView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
+    """For managers, and not for read-only tokens, since a judge's link can judge."""
+
+    queryset = Judge.objects.select_related("campaign")
+    serializer_class = JudgeSerializer
+    filterset_fields = ["campaign", "name"]
+
+    def get_queryset(self) -> Any:
+        if getattr(self, "swagger_fake_view", False) or getattr(
+            self.request.auth, "read_only", False
+        ):
+            return self.queryset.none()
+        return self.queryset.allowed(self.request.user, Role.MANAGER)
+
+    @extend_schema(request=NewJudge, responses={201: JudgeSerializer})
+    def create(self, request: Request) -> Response:
+        judge = services.add_judge(**validated(NewJudge, request))
+        return Response(self.get_serializer(judge).data, status.HTTP_201_CREATED)
+
+    def perform_update(self, serializer: Any) -> None:
+        services.change_judge(serializer.instance, **serializer.validated_data)
+
+
+class CorpusJudgmentsViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = Corpus.objects.all()
+    filter_backends: list[Any] = []
+
+    @extend_schema(responses=_JUDGMENTS)
+    @action(detail=True)
+    def judgments(self, request: Request, pk: str) -> Response:
+        """Each criterion's results, from all of the corpus's campaigns and imports."""
+        return Response(results.judgments(self.get_object()))

@@ -1,0 +1,171 @@
+import secrets
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+
+from evalhub.accounts.models import InProject, name_field
+from evalhub.corpora.models import Corpus
+from evalhub.judging.protocols import Protocol
+from evalhub.systems.models import Submission
+
+
+def new_nonce() -> str:
+    return secrets.token_hex(8)
+
+
+class Campaign(InProject):
+    project_path = "corpus__project"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+        IMPORTED = "imported"
+
+    corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="campaigns", db_index=False)
+    name = name_field()
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    seed = models.PositiveIntegerField(default=1)
+    per_item = models.PositiveSmallIntegerField("judgments per item", default=1)
+    checks = models.PositiveSmallIntegerField(
+        default=10, help_text="The percentage of a judge's work that is repeats and controls."
+    )
+    changed_only = models.BooleanField(default=False)
+    open_nonce = models.CharField(max_length=16, blank=True, help_text="Set if guests may join.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="campaign_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Entrant(models.Model):
+    """Keeps what is being judged from being deleted."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entrants")
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.submission} in {self.campaign}"
+
+
+class Criterion(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="criteria")
+    name = name_field()
+    definition = models.JSONField(help_text="The protocol's fields.")
+    share = models.FloatField(
+        default=1, help_text="The part of the corpus that the sample speaks for."
+    )
+    seconds = models.FloatField(default=0, help_text="An estimate, for judging each item once.")
+    shared = models.PositiveIntegerField(default=0, help_text="Items spared by identical outputs.")
+
+    class Meta:
+        verbose_name_plural = "criteria"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return Protocol(**self.definition)
+
+
+class Item(models.Model):
+    """One screen. Its texts are copied, so a corrected reference leaves it as it was judged."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items", db_index=False)
+    criterion = models.ForeignKey(Criterion, models.CASCADE, related_name="items")
+    position = models.PositiveIntegerField(default=0, help_text="In the pool, from 1.")
+    number = models.PositiveIntegerField(help_text="Its segment, or its document's first.")
+    document_number = models.PositiveIntegerField()
+    panels = models.JSONField(help_text="For each text shown, the submissions that gave it.")
+    content = models.JSONField(default=dict)
+    blind = models.BooleanField(default=False, help_text="It shows neither source nor reference.")
+    open = models.PositiveSmallIntegerField(default=0, help_text="Judges still wanted.")
+    returned = models.BooleanField(default=False, help_text="A judge gave it back to the pool.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["campaign", "position"], condition=Q(open__gt=0), name="pool"),
+            models.Index(
+                fields=["campaign", "position"],
+                condition=Q(open__gt=0, returned=True),
+                name="returned",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Item {self.position} of {self.campaign}"
+
+
+class Judge(InProject):
+    """Needs no account. One who leaves is deactivated, and their work stays."""
+
+    project_path = "campaign__corpus__project"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="judges", db_index=False)
+    name = name_field()
+    group = models.CharField(max_length=200, blank=True)
+    active = models.BooleanField(default=True, help_text="Whether their link works.")
+    excluded = models.BooleanField(default=False, help_text="Whether results leave them out.")
+    simulated = models.BooleanField(default=False)
+    nonce = models.CharField(
+        max_length=16, default=new_nonce, help_text="A new one revokes the link."
+    )
+    cursor = models.PositiveIntegerField(default=0, help_text="How far into the pool they are.")
+    sequence = models.PositiveIntegerField(default=0, help_text="Their latest assignment's.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="judge_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Assignment(models.Model):
+    """An item in a judge's hands and, once it is done, their judgment of it."""
+
+    class Kind(models.TextChoices):
+        FIRST = "first"
+        REPEAT = "repeat"
+        CONTROL = "control"  # the item again, degraded on purpose
+
+    class State(models.TextChoices):
+        LEASED = "leased"
+        DONE = "done"
+        SKIPPED = "skipped"
+        EXPIRED = "expired"
+        LATE = "late"  # answered after others had filled the item: kept, and not counted
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="assignments", db_index=False)
+    sequence = models.PositiveIntegerField(help_text="Among the judge's, from 1.")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIRST)
+    state = models.CharField(max_length=10, choices=State, default=State.LEASED)
+    rotation = models.PositiveIntegerField(default=0, help_text="Which panel is shown first.")
+    scores = models.JSONField(default=list, help_text="One for each of the item's panels.")
+    spans = models.JSONField(default=list)
+    comment = models.TextField(blank=True, help_text="Or the reason for a skip.")
+    seconds = models.FloatField(null=True)
+    history = models.JSONField(default=list, help_text="The answers that this one replaced.")
+    updated = models.DateTimeField(help_text="When it was leased or answered.")
+
+    class Meta:
+        verbose_name = "judgment"
+        constraints = [
+            models.UniqueConstraint(fields=["judge", "sequence"], name="assignment_sequence"),
+            models.UniqueConstraint(
+                fields=["item", "judge"], condition=Q(kind="first"), name="judged_once"
+            ),
+        ]
+        indexes = [models.Index(fields=["updated"], condition=Q(state="leased"), name="leases")]
+
+    def __str__(self) -> str:
+        return f"{self.item} by {self.judge}"

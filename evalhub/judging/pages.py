@@ -1,0 +1,113 @@
+"""The console's pages for campaigns and their results."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from evalhub.accounts.console import Request, page, route, styled
+from evalhub.accounts.models import Role
+from evalhub.accounts.validation import named
+from evalhub.corpora.models import Corpus
+from evalhub.judging import links, results, services
+from evalhub.judging.forms import CampaignForm
+from evalhub.judging.models import Assignment, Campaign
+from evalhub.scores import charts
+from scoring import InputError
+
+REMARKS_SHOWN = 20
+
+
+def new_campaign(request: Request) -> HttpResponse:
+    if not request.user.has_role(Role.MANAGER):
+        raise PermissionDenied("Only managers and owners can start a campaign.")
+    corpora = (
+        Corpus.objects.allowed(request.user, Role.MANAGER)
+        .filter(submissions__isnull=False)
+        .distinct()
+    )
+    corpus = {str(one.pk): one for one in corpora}.get(request.GET.get("corpus"))
+    if corpus is None:
+        return page(request, "judging/choose.html", "New campaign", corpora=corpora)
+    form = styled(CampaignForm(corpus, request.POST or None))
+    if form.is_valid():
+        try:
+            return redirect("campaign", services.create_campaign(corpus, **form.arguments()).pk)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return page(request, "judging/new.html", f"New campaign on {corpus}", form=form)
+
+
+def campaign_page(request: Request, campaign: int) -> HttpResponse:
+    found = get_object_or_404(Campaign.objects.allowed(request.user), pk=campaign)
+    if request.method == "POST":
+        found.require_role(request.user, Campaign.editor_role)
+        _act(found, request.POST)
+        return redirect("campaign", campaign)
+    may_edit = found.editable_by(request.user)
+    done = Count("assignments", filter=Q(assignments__state=Assignment.State.DONE))
+    judges = [
+        (judge, may_edit and (path := links.judge_path(judge)) and request.build_absolute_uri(path))
+        for judge in found.judges.annotate(done=done).order_by("pk")
+    ]
+    remarks = (
+        Assignment.objects.filter(judge__campaign=found).exclude(comment="").order_by("-updated")
+    )
+    context = {
+        "campaign": found,
+        "may_edit": may_edit,
+        "judges": judges,
+        "progress": services.progress(found),
+    }
+    context |= {"remarks": remarks.select_related("judge", "item")[:REMARKS_SHOWN]}
+    if may_edit and found.open_nonce:
+        context["open_link"] = request.build_absolute_uri(links.open_path(found))
+    return page(
+        request, "judging/campaign.html", found.name, **context, **_results(found.corpus, found)
+    )
+
+
+def _act(campaign: Campaign, posted: Any) -> None:
+    if "state" in posted:
+        services.set_state(campaign, posted["state"])
+    elif changes := services.JUDGE_ACTIONS.get(posted.get("action")):
+        services.change_judge(named(campaign.judges.all(), posted.get("judge", "")), **changes)
+    else:
+        services.add_judge(
+            campaign, posted.get("name", "").strip(), posted.get("group", "").strip()
+        )
+
+
+def judgments(request: Request, corpus: int) -> HttpResponse:
+    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    context = {"may_edit": found.editable_by(request.user), **_results(found, None)}
+    return page(request, "judging/judgments.html", found.name, **context)
+
+
+def _results(corpus: Corpus, campaign: Campaign | None) -> dict[str, Any]:
+    found = results.judgments(corpus, campaign)
+    sections = [
+        {"name": name, **result, **_layout(result["systems"])}
+        for name, result in found["criteria"].items()
+    ]
+    return {"corpus": corpus, "criteria": sections, "notes": found["notes"]}
+
+
+def _layout(systems: list[results.SystemResult]) -> dict[str, Any]:
+    spans = {
+        one["submission"]: charts.span_of(one["low"], one["mean"], one["high"]) for one in systems
+    }
+    entries: list[Any] = systems
+    titles = {"domains": "By domain", "groups": "By judge group", "errors": "Errors by kind"}
+    names = {field: sorted({name for one in entries for name in one[field]}) for field in titles}
+    breakdowns = [(titles[field], field, found) for field, found in names.items() if found]
+    return {"bars": charts.interval_bars(spans), "breakdowns": breakdowns}
+
+
+urlpatterns = [
+    route("campaign/new/", new_campaign, "new-campaign"),
+    route("campaign/<int:campaign>/", campaign_page, "campaign"),
+    route("corpus/<int:corpus>/judgments/", judgments, "judgments"),
+]

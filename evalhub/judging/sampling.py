@@ -1,0 +1,153 @@
+"""Draws a campaign's sample and makes its items. Every version is judged on the same sample."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evalhub.corpora.columns import BATCH_ROWS, at_numbers, texts_at
+from evalhub.corpora.models import Corpus
+from evalhub.judging.protocols import Protocol
+from evalhub.systems.models import Submission
+from scoring import InputError
+from scoring.arrays import Array
+
+CONTEXT = 2
+"""Segments shown on each side. A translation's own context is one, as it limits sharing."""
+LONGEST_DOCUMENT = 200
+MIXED_TOGETHER = 10
+"""Units whose items are shuffled together. A campaign stopped early still has whole units."""
+
+
+class Draft(NamedTuple):
+    number: int
+    document_number: int
+    panels: list[list[int]]
+    content: dict[str, Any]
+
+
+class Sampler:
+    def __init__(
+        self, corpus: Corpus, submissions: Sequence[Submission], seed: int, changed_only: bool
+    ) -> None:
+        self.corpus, self.submissions, self.seed = corpus, submissions, seed
+        self.references = list(corpus.references.all())
+        numbers = corpus.segments.order_by("number").values_list("document_number", flat=True)
+        self.documents = np.fromiter(numbers.iterator(50_000), np.int64)
+        self._order = np.argsort(self.documents, kind="stable")
+        self._starts = np.searchsorted(
+            self.documents[self._order], np.arange(1, corpus.document_count + 2)
+        )
+        self.changed = self._changed() if changed_only else np.ones(len(self.documents), bool)
+
+    def _changed(self) -> Array:
+        size, flags = self.corpus.segment_count, []
+        for first in range(1, size + 1, BATCH_ROWS):
+            numbers = range(first, min(first + BATCH_ROWS, size + 1))
+            old, new = (texts_at(one.texts.all(), numbers) for one in self.submissions)
+            flags += [before != after for before, after in zip(old, new, strict=True)]
+        return np.array(flags)
+
+    def _segments_of(self, document: int) -> list[int]:
+        return (self._order[self._starts[document - 1] : self._starts[document]] + 1).tolist()
+
+    def draw(self, protocol: Protocol, size: int | None) -> tuple[list[int], float]:
+        """Segments or documents in random order, and the share of the corpus they come from."""
+        usable = self._with_reference() if protocol.shows in ("reference", "both") else None
+        usable = np.ones(len(self.documents), bool) if usable is None else usable
+        if protocol.whole_documents:
+            everything, wanted = (
+                np.unique(self.documents[x]) for x in (usable, usable & self.changed)
+            )
+        else:
+            everything, wanted = (np.flatnonzero(x) + 1 for x in (usable, usable & self.changed))
+        if not len(wanted):
+            raise InputError(
+                f"There is nothing to judge for {protocol.name}: no segment qualifies."
+            )
+        # One order for all criteria, so that they share their segments.
+        keys = np.random.RandomState(self.seed).random_sample(len(self.documents) + 1)
+        shuffled = wanted[np.argsort(keys[wanted])]
+        if size and protocol.whole_documents:
+            size = int(np.searchsorted(np.diff(self._starts)[shuffled - 1].cumsum(), size)) + 1
+        return shuffled[:size].tolist(), len(wanted) / len(everything)
+
+    def _with_reference(self) -> Array:
+        found = np.zeros(len(self.documents), bool)
+        for reference in self.references:
+            numbers = reference.texts.filter(text__regex=r"\S").values_list("number", flat=True)
+            found[np.fromiter(numbers.iterator(50_000), np.int64) - 1] = True
+        return found
+
+    def drafts(self, protocol: Protocol, units: list[int]) -> Iterator[Draft]:
+        shuffler = random.Random(f"{self.seed} {protocol.name}")
+        for start in range(0, len(units), 50 * MIXED_TOGETHER):
+            windows = [
+                self._window(protocol, unit) for unit in units[start : start + 50 * MIXED_TOGETHER]
+            ]
+            texts = self._texts(sorted({n for window in windows for part in window for n in part}))
+            for at in range(0, len(windows), MIXED_TOGETHER):
+                group = windows[at : at + MIXED_TOGETHER]
+                drafts = [
+                    d for window in group for d in self._drafts(protocol, window, texts, shuffler)
+                ]
+                yield from shuffler.sample(drafts, len(drafts))
+
+    def _window(self, protocol: Protocol, unit: int) -> list[list[int]]:
+        """The segments before, those to judge, and those after."""
+        if protocol.whole_documents:
+            if len(segments := self._segments_of(unit)) > LONGEST_DOCUMENT:
+                raise InputError(
+                    f"Document {unit} has {len(segments):,} segments, and {protocol.name} shows "
+                    f"whole documents of {LONGEST_DOCUMENT} at most."
+                )
+            return [[], segments, []]
+        segments, reach = (
+            self._segments_of(self.documents[unit - 1]),
+            1 if protocol.shows == "nothing" else CONTEXT,
+        )
+        place = segments.index(unit)
+        return [
+            segments[max(place - reach, 0) : place],
+            [unit],
+            segments[place + 1 : place + 1 + reach],
+        ]
+
+    def _texts(self, numbers: list[int]) -> dict[Any, dict[int, str]]:
+        def column(rows: Any) -> dict[int, str]:
+            return dict(at_numbers(rows.all(), numbers).values_list("number", "text"))
+
+        references = [column(reference.texts) for reference in reversed(self.references)]
+        first_given = {n: text for found in references for n, text in found.items() if text.strip()}
+        outputs = {submission.pk: column(submission.texts) for submission in self.submissions}
+        return {"source": column(self.corpus.segments), "reference": first_given, **outputs}
+
+    def _drafts(
+        self,
+        protocol: Protocol,
+        window: list[list[int]],
+        texts: dict[Any, dict[int, str]],
+        shuffler: random.Random,
+    ) -> Iterator[Draft]:
+        def passage(column: Any, context: bool) -> tuple[str, ...]:
+            parts = window if context else [[], window[1], []]
+            return tuple(
+                "\n".join(texts[column].get(number, "") for number in part) for part in parts
+            )
+
+        sides = [side for side in ("source", "reference") if protocol.shows in (side, "both")]
+        guides = {side: passage(side, context=True) for side in sides}
+        # Versions share a panel when all that the judge would see of them is the same.
+        panels: dict[tuple[str, ...], list[int]] = {}
+        for submission in self.submissions:
+            panels.setdefault(passage(submission.pk, context=not sides), []).append(submission.pk)
+        distinct = shuffler.sample(list(panels), len(panels))
+        together = len(distinct) if protocol.whole_documents else 1 + (protocol.widget == "pair")
+        number = window[1][0]
+        for shown in combinations(distinct, min(together, len(distinct))):
+            content = {**guides, "translations": list(shown)}
+            yield Draft(
+                number, int(self.documents[number - 1]), [panels[one] for one in shown], content
+            )

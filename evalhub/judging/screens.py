@@ -1,0 +1,56 @@
+"""What a judge's browser is told. Nothing here names a system, a version or a check."""
+
+import random
+import re
+from typing import Any, TypeVar
+
+from evalhub.judging.answers import choice_of
+from evalhub.judging.models import Assignment
+from evalhub.judging.protocols import Protocol
+
+T = TypeVar("T")
+
+
+def turned(values: list[T], steps: int) -> list[T]:
+    steps = steps % len(values) if values else 0
+    return values[steps:] + values[:steps]
+
+
+def shown_translations(assignment: Assignment) -> list[list[str]]:
+    """Each as the text before, the text to judge and the text after."""
+    passages = turned(assignment.item.content["translations"], assignment.rotation)
+    if assignment.kind == Assignment.Kind.CONTROL:
+        return [[before, degraded(text, assignment.pk), after] for before, text, after in passages]
+    return passages
+
+
+def degraded(text: str, seed: int) -> str:
+    """Loses a third of the text, to harm adequacy, and jumbles the rest, to harm fluency."""
+    chance = random.Random(seed)
+    joiner = " " if len(text.split()) > 3 else ""
+    pieces = text.split() if joiner else re.findall(".{1,2}", text, re.DOTALL)
+    lost = max(len(pieces) // 3, 1)
+    start = chance.randrange(1, len(pieces) - lost + 1)
+    first, *rest = pieces[:start] + pieces[start + lost :]
+    return joiner.join([first, *chance.sample(rest, len(rest))])
+
+
+def screen(assignment: Assignment, protocol: Protocol) -> dict[str, Any]:
+    content, scores = assignment.item.content, turned(assignment.scores, assignment.rotation)
+    answered = assignment.state not in (Assignment.State.LEASED, Assignment.State.EXPIRED)
+    answer = {
+        "scores": scores,
+        "choice": choice_of(scores),
+        "spans": assignment.spans,
+        "comment": assignment.comment,
+    }
+    return {
+        "sequence": assignment.sequence,
+        **{name: getattr(protocol, name) for name in _ASKED},
+        **{side: content[side] for side in ("source", "reference") if side in content},
+        "translations": shown_translations(assignment),
+        "answer": answer if answered else None,
+    }
+
+
+_ASKED = ("question", "widget", "low", "high", "anchors", "categories", "severities")

@@ -1,0 +1,229 @@
+"""Setting campaigns up and running them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, TypedDict
+
+from django.db import transaction
+from django.db.models import Count, Q, Sum
+
+from evalhub.accounts.validation import check_fields
+from evalhub.corpora.columns import in_batches
+from evalhub.corpora.models import Corpus
+from evalhub.judging import pool
+from evalhub.judging.models import Assignment, Campaign, Criterion, Item, Judge, new_nonce
+from evalhub.judging.protocols import Protocol, protocol_from
+from evalhub.judging.sampling import Draft, Sampler
+from evalhub.systems.models import Submission
+from evalhub.systems.services import find_submission, submissions_of
+from scoring import InputError
+
+MAX_ITEMS = 500_000
+MAX_JUDGES = 2000
+MAX_SIDE_BY_SIDE = 8
+# For the estimate of effort: seconds to answer, and characters read in a second.
+_ANSWER_SECONDS = {"scale": 3, "pair": 4, "slider": 5, "spans": 20, "mqm": 40}
+_READING_SPEED = 20
+_MOVES = {"open": ("draft", "paused"), "paused": ("open",), "closed": ("draft", "open", "paused")}
+
+
+@transaction.atomic
+def create_campaign(
+    corpus: Corpus,
+    name: str,
+    criteria: Sequence[str | dict[str, Any]],
+    *,
+    versions: Sequence[str] = (),
+    sample: int | None = None,
+    judges: Sequence[str] = (),
+    **settings: Any,
+) -> Campaign:
+    """A draft, whose effort can be read before it is opened.
+
+    `judges` are `NAME` or `NAME:GROUP`. `settings` are seed, per_item, checks and changed_only.
+    """
+    check_fields(Campaign, name=name, **settings)
+    campaign, is_new = corpus.campaigns.get_or_create(name=name, defaults=settings)
+    if not is_new or name == Campaign.State.IMPORTED:
+        raise InputError(f"{corpus} has a campaign {name!r} already.")
+    chosen = [find_submission(corpus, version) for version in versions] or list(
+        submissions_of(corpus)
+    )
+    submissions = list(dict.fromkeys(chosen))
+    protocols = [_fitted(protocol_from(wanted), corpus) for wanted in criteria]
+    _check_design(campaign, protocols, submissions, sample)
+    for submission in submissions:
+        campaign.entrants.create(submission=submission)
+    sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only)
+    # Those that show no reference come first, so that every judge rates them before seeing one.
+    for protocol in sorted(protocols, key=lambda protocol: protocol.shows != "nothing"):
+        _fill_pool(add_criterion(campaign, protocol), sampler, sample)
+    for judge in judges:
+        person, _, group = judge.partition(":")
+        add_judge(campaign, person.strip(), group.strip())
+    return campaign
+
+
+def _fitted(protocol: Protocol, corpus: Corpus) -> Protocol:
+    """A corpus with only one side shows that one."""
+    if protocol.shows == "nothing" or (corpus.has_source and corpus.has_references):
+        return protocol
+    return replace(protocol, shows="source" if corpus.has_source else "reference")
+
+
+def _check_design(
+    campaign: Campaign, protocols: list[Protocol], submissions: list[Submission], sample: int | None
+) -> None:
+    count, widgets = len(submissions), {protocol.widget for protocol in protocols}
+    side_by_side = any(protocol.whole_documents for protocol in protocols)
+    problems = {
+        "needs a version to judge; submit one first": not count,
+        "needs at least one criterion": not protocols,
+        "names a criterion twice": len({protocol.name for protocol in protocols}) < len(protocols),
+        "needs a sample of at least one segment": sample is not None and sample < 1,
+        "needs 1 to 100 judgments per item": not 1 <= campaign.per_item <= 100,
+        "can spend at most 50% on checks": campaign.checks > 50,
+        "needs exactly two versions to take only what changed": campaign.changed_only
+        and count != 2,
+        "needs two or more versions for pairwise preference": "pair" in widgets and count < 2,
+        f"can show {MAX_SIDE_BY_SIDE} versions side by side at most": side_by_side
+        and count > MAX_SIDE_BY_SIDE,
+    }
+    for problem, found in problems.items():
+        if found:
+            raise InputError(f"The campaign {problem}.")
+
+
+def add_criterion(campaign: Campaign, protocol: Protocol) -> Criterion:
+    """A corpus's results pool criteria by name, so one name has one scale."""
+    for other in Criterion.objects.filter(campaign__corpus=campaign.corpus_id, name=protocol.name):
+        if _measure(other.protocol) != _measure(protocol):
+            scale = f"{other.protocol.low:g}-{other.protocol.high:g}"
+            raise InputError(
+                f"{other.campaign} judges {protocol.name} in another way, on the scale {scale}. "
+                "Give this criterion another name."
+            )
+    return campaign.criteria.create(name=protocol.name, definition=asdict(protocol))
+
+
+def _measure(protocol: Protocol) -> tuple[Any, ...]:
+    special = protocol.widget if protocol.widget in ("mqm", "pair") else ""
+    weights = protocol.weights if special else {}
+    return protocol.low, protocol.high, protocol.whole_documents, special, weights
+
+
+def _fill_pool(criterion: Criterion, sampler: Sampler, sample: int | None) -> None:
+    campaign, protocol = criterion.campaign, criterion.protocol
+    units, criterion.share = sampler.draw(protocol, sample)
+    earlier, versions = campaign.items.count(), len(sampler.submissions)
+    each = versions * (versions - 1) // 2 if protocol.widget == "pair" else versions
+    if earlier + len(units) * each > MAX_ITEMS:
+        raise InputError(f"A campaign can have {MAX_ITEMS:,} items. Take a smaller sample.")
+    for batch in in_batches(sampler.drafts(protocol, units)):
+        items = [_item(criterion, earlier + position, draft) for position, draft in batch]
+        criterion.seconds += sum(_seconds(protocol, item) for item in items if item.open)
+        Item.objects.bulk_create(items)
+    if not protocol.whole_documents:
+        criterion.shared = len(units) * each - criterion.items.filter(open__gt=0).count()
+    criterion.save()
+
+
+def _item(criterion: Criterion, position: int, draft: Draft) -> Item:
+    campaign, protocol = criterion.campaign, criterion.protocol
+    tie = protocol.widget == "pair" and len(draft.panels) == 1  # which needs no judge
+    return Item(
+        campaign=campaign,
+        criterion=criterion,
+        position=position,
+        blind=protocol.shows == "nothing",
+        open=0 if tie else campaign.per_item,
+        **draft._asdict(),
+    )
+
+
+def _seconds(protocol: Protocol, item: Item) -> float:
+    passages = [
+        *item.content["translations"],
+        *filter(None, map(item.content.get, ("source", "reference"))),
+    ]
+    reading = sum(len(passage[1]) for passage in passages) / _READING_SPEED
+    return reading + _ANSWER_SECONDS[protocol.widget] * (
+        len(item.panels) if protocol.whole_documents else 1
+    )
+
+
+def set_state(campaign: Campaign, state: str) -> None:
+    allowed = (state, *_MOVES.get(state, ())) if state in _MOVES else ()
+    if not Campaign.objects.filter(pk=campaign.pk, state__in=allowed).update(state=state):
+        raise InputError(f"A campaign that is {campaign.state} cannot become {state}.")
+    campaign.state = state
+
+
+def add_judge(campaign: Campaign, name: str, group: str = "", simulated: bool = False) -> Judge:
+    check_fields(Judge, name=name, group=group)
+    if campaign.judges.count() >= MAX_JUDGES:
+        raise InputError(f"A campaign can have {MAX_JUDGES:,} judges at most.")
+    judge, is_new = campaign.judges.get_or_create(
+        name=name, defaults={"group": group, "simulated": simulated}
+    )
+    if not is_new:
+        raise InputError(f"{campaign} has a judge {name!r} already.")
+    return judge
+
+
+JUDGE_ACTIONS: dict[str, dict[str, Any]] = {
+    "remove": {"active": False},
+    "restore": {"active": True},
+    "exclude": {"excluded": True},
+    "include": {"excluded": False},
+    "new-link": {"new_link": True},
+}
+
+
+@transaction.atomic
+def change_judge(judge: Judge, new_link: bool = False, **changes: Any) -> Judge:
+    """`changes` are group, active and excluded. A removed judge's open item returns to the pool."""
+    check_fields(Judge, **changes)
+    Judge.objects.filter(pk=judge.pk).update(
+        **changes, nonce=new_nonce() if new_link else judge.nonce
+    )
+    judge.refresh_from_db()
+    if not judge.active:
+        pool.take_back(judge.assignments.all())
+    return judge
+
+
+class Progress(TypedDict):
+    items: int
+    judgments_wanted: int
+    judgments_done: int
+    saved_by_identical_outputs: int
+    skipped: int
+    estimated_hours: float
+    problems: list[str]
+
+
+def progress(campaign: Campaign) -> Progress:
+    first = Assignment.objects.filter(judge__campaign=campaign, kind=Assignment.Kind.FIRST)
+    counts = first.aggregate(
+        **{s: Count("pk", filter=Q(state=s)) for s in ("done", "leased", "skipped")}
+    )
+    wanted = (campaign.items.aggregate(n=Sum("open"))["n"] or 0) + counts["done"] + counts["leased"]
+    saved = sum(criterion.shared for criterion in campaign.criteria.all())
+    seconds = sum(criterion.seconds for criterion in campaign.criteria.all()) * campaign.per_item
+    judges = campaign.judges.filter(active=True).count()
+    too_few = campaign.state in ("draft", "open") and judges < campaign.per_item
+    return {
+        "items": campaign.items.count(),
+        "judgments_wanted": wanted,
+        "judgments_done": counts["done"],
+        "saved_by_identical_outputs": saved * campaign.per_item,
+        "skipped": counts["skipped"],
+        "estimated_hours": seconds / (1 - campaign.checks / 100) / 3600,
+        "problems": [f"Each item needs {campaign.per_item} judges, and there are {judges}."]
+        * too_few,
+    }
+
+
+def judgment_count(campaign: Campaign) -> int:
+    return Assignment.objects.filter(judge__campaign=campaign, state=Assignment.State.DONE).count()

@@ -1,0 +1,72 @@
+"""The judge's page. The link is the only credential, so there is no cookie for CSRF to ride."""
+
+import json
+import secrets
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_GET, require_http_methods
+
+from evalhub.judging import desk, links, services
+from evalhub.judging.models import Campaign
+from scoring import InputError
+
+
+@require_GET
+@never_cache
+def judge_page(request: HttpRequest, key: str) -> HttpResponse:
+    return render(request, "judging/judge.html", {"corpus": desk.judge_for(key).campaign.corpus})
+
+
+@csrf_exempt
+@never_cache
+@require_http_methods(["GET", "POST"])
+def work(request: HttpRequest, key: str) -> JsonResponse:
+    try:
+        if request.method == "GET":
+            return JsonResponse(desk.look(key, _sequence(request.GET.get("sequence"))))
+        sent = _json(request)
+        return JsonResponse(desk.submit(key, _sequence(sent.get("sequence")) or 0, sent))
+    except (InputError, PermissionDenied) as refusal:
+        return JsonResponse(
+            {"detail": str(refusal)}, status=400 if isinstance(refusal, InputError) else 403
+        )
+
+
+def _json(request: HttpRequest) -> dict[str, Any]:
+    try:
+        return dict(json.loads(request.body).items())
+    except (ValueError, AttributeError, RecursionError) as error:
+        raise InputError("An answer is a JSON object.") from error
+
+
+def _sequence(sent: object) -> int | None:
+    return int(str(sent)) if str(sent).isdecimal() and len(str(sent)) < 10 else None
+
+
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, key: str) -> HttpResponse:
+    """An open link: whoever presses its button becomes a new judge."""
+    number, nonce = links.read_key("guests", key)
+    campaign = Campaign.objects.filter(
+        pk=number, open_nonce=nonce, state=Campaign.State.OPEN
+    ).first()
+    if not (campaign and nonce):
+        raise PermissionDenied("This link is not valid, or its campaign is not open.")
+    if request.method == "GET":
+        return render(request, "judging/join.html")
+    guest = services.add_judge(campaign, f"guest-{secrets.token_hex(4)}", "guests")
+    return redirect(str(links.judge_path(guest)))
+
+
+urlpatterns = [
+    path("judge/<str:key>/", judge_page, name="judge"),
+    path("judge/<str:key>/work/", work, name="judge-work"),
+    path("join/<str:key>/", join, name="join"),
+]
