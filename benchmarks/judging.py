@@ -140,6 +140,6 @@ if __name__ == "__main__":
         write_corpus(folder, 200_000)
         rows = [["EvalHub", size, evalhub(folder, size)] for size in (20_000, 100_000, 1_000_000)]
         if python := os.environ.get("PEARMUT_PYTHON"):
-            for kind in ("task-based", "single-stream"):
-                rows.append([f"Pearmut, {kind}", 100_000, pearmut(python, folder, 100_000, kind)])
+            for kind, size in (("task-based", 100_000), ("single-stream", 100_000 // PER_ITEM)):
+                rows.append([f"Pearmut, {kind}", size, pearmut(python, folder, 100_000, kind)])
     print(tabulate(rows, ["Server", "Assignments", "Answers a second"], "github", floatfmt=".0f"))

@@ -67,18 +67,26 @@ class Server:
         self.account = _unprivileged_account(data) if os.geteuid() == 0 else None
 
     def start(self) -> None:
-        if not self._listening():
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not (self._listening() and self._status()[-1:] == ["ready"]):
+            if self.process is None:
+                self._launch_unless_alive()
+            if time.monotonic() > deadline or (self.process and self.process.poll() is not None):
+                raise self._failure()
+            time.sleep(0.005)
+
+    def _launch_unless_alive(self) -> None:
+        """The server's processes inherit a lock, which tells for certain whether any is left.
+        PostgreSQL goes by a process id, which after a kill may be a zombie's or a stranger's."""
+        with self.data.with_suffix(".lock").open("a") as alive, suppress(BlockingIOError):
+            fcntl.flock(alive, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            (self.data / "postmaster.pid").unlink(missing_ok=True)
             programs = self._prepare_runtime()
             if not self.data.exists():
                 self._initialise(programs)
             settings = _SETTINGS | {"unix_socket_directories": str(self.runtime / "socket")}
             options = [f"--{name}={value}" for name, value in settings.items()]
-            self.process = self._spawn(programs / "postgres", self.data, options)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not (self._listening() and self._status()[-1:] == ["ready"]):
-            if time.monotonic() > deadline or (self.process and self.process.poll() is not None):
-                raise self._failure()
-            time.sleep(0.005)
+            self.process = self._spawn(programs / "postgres", self.data, options, alive.fileno())
 
     def stop(self) -> None:
         if self._listening():
@@ -132,7 +140,9 @@ class Server:
             raise self._failure()
         draft.rename(self.data)
 
-    def _spawn(self, program: Path, data: Path, options: list[str]) -> subprocess.Popen[bytes]:
+    def _spawn(
+        self, program: Path, data: Path, options: list[str], *inherited: int
+    ) -> subprocess.Popen[bytes]:
         identity: dict[str, Any] = {}
         if self.account:
             identity = {
@@ -147,6 +157,7 @@ class Server:
             return subprocess.Popen(
                 [program, "-D", location, *options],
                 cwd=data,
+                pass_fds=inherited,
                 env={"PATH": os.defpath},
                 stdin=subprocess.DEVNULL,
                 stdout=log,

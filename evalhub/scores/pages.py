@@ -36,9 +36,9 @@ def leaderboard(request: Request, corpus: int) -> HttpResponse:
     context = _corpus_context(request, corpus)
     found, metric = context["corpus"], context["metric"]
     board = results.leaderboard(found, metric.name, context["domain"], "newest" in request.GET)
-    context |= _table_context(board, context) | {
-        "bars": charts.interval_bars(charts.current_spans(board))
-    }
+    ranked = {entry["submission"] for entry in board["systems"] if entry["rank"]}
+    spans = {pk: span for pk, span in charts.current_spans(board).items() if pk in ranked}
+    context |= _table_context(board, context) | {"bars": charts.interval_bars(spans)}
     jobs = [job for job in services.latest_jobs(found) if job.state != Job.State.DONE]
     unscored = found.has_references and not all(entry["scores"] for entry in board["systems"])
     context["stale"] = (context["stale"] or unscored) and not any(

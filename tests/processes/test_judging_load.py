@@ -15,7 +15,7 @@ JUDGES, SEGMENTS, PER_ITEM = 50, 150, 3
 
 def call(link, answer=None):
     """Tries until the server answers, as the judge's page does."""
-    for _ in range(600):
+    for _ in range(300):
         try:
             with urlopen(
                 f"{link}work/", answer and json.dumps(answer).encode(), timeout=30

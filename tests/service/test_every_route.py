@@ -129,7 +129,7 @@ def address(name, entry, ids):
     known = by_name | dict.fromkeys(["pk", "object_id", "id"], ids[model])
     known |= {"number": 1, "app_label": "corpora", "content_type_id": 1, "key": "forged"}
     path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
-    return f"{path}?corpus={ids[Corpus]}"
+    return f"{path}?corpus={ids[Corpus]}" if re.search("history|new-campaign", name) else path
 
 
 def send(client, method, path, body):

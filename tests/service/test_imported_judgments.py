@@ -89,7 +89,7 @@ def test_wmt22_direct_assessment(project, data):
     import_judgments(corpus, file_of([HEADER.strip() + ",type", *table], "da.csv"))
     published = [line.split() for line in lines_of(folder / "human-da/ad-sys-scores-de-en.csv")]
     z, name = (published[0].index(heading) for heading in ("Z.SCR", "SYS"))
-    expected = {row[name].rpartition(".")[0]: float(row[z]) for row in published[1:]}
+    expected = {row[name].partition(".")[0]: float(row[z]) for row in published[1:]}
     # The released scores are z-scores already, so their mean is the published z.
     assert {s: entry["mean"] for s, entry in by_system(corpus, "da").items()} == pytest.approx(
         expected, abs=0.001

@@ -42,7 +42,7 @@ async function exchange(query, answer) {
   busy = false;
   part("item").ariaBusy = "false";
   if (answer) {
-    draft = received.detail ? { ...answer, unsent: false, skip: false } : null;
+    draft = received.detail ? Object.assign(answer, { unsent: false, skip: false }) : null;
     remember();
   }
   part("message").textContent = received.detail ?? "";
