@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "evalhub.systems",
     "evalhub.scores",
     "evalhub.judging",
+    "evalhub.calibration",
     "evalhub.exchange",
 ]
 MIDDLEWARE = [
@@ -163,7 +164,11 @@ UNFOLD = {
     "SIDEBAR": {"navigation": SIDEBAR},
 }
 
-JOB_HANDLERS = {"score": "evalhub.scores.tasks.score_submission"}
+JOB_HANDLERS = {
+    "score": "evalhub.scores.tasks.score_submission",
+    "calibrate": "evalhub.calibration.tasks.calibrate",
+}
+UPKEEP = ["evalhub.calibration.services.refresh_all"]  # run with each sweep
 CELERY_BROKER_URL = os.environ.get("EVALHUB_BROKER_URL") or "pgmq://database"
 if CELERY_BROKER_URL == "pgmq://database":
     CELERY_BROKER_TRANSPORT = "evalhub.jobs.transport:Transport"

@@ -7,6 +7,8 @@ from sesame.views import LoginView
 
 from evalhub.accounts import api as accounts
 from evalhub.accounts.console import site
+from evalhub.calibration import api as calibration
+from evalhub.comparing import api as comparing
 from evalhub.corpora import api as corpora
 from evalhub.exchange import api as exchange
 from evalhub.health import health
@@ -34,6 +36,8 @@ api.register("submissions", exchange.SubmissionViewSet)
 api.register("campaigns", judging.CampaignViewSet)
 api.register("judges", judging.JudgeViewSet)
 api.register("corpora", judging.CorpusJudgmentsViewSet, "corpus-judging")
+api.register("corpora", comparing.ComparisonViewSet, "corpus-comparing")
+api.register("corpora", calibration.CalibrationViewSet, "corpus-calibration")
 api.register("scores", scores.ScoreViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
@@ -50,6 +54,8 @@ urlpatterns = [
     path("", include("evalhub.scores.pages")),
     path("", include("evalhub.judging.pages")),
     path("", include("evalhub.judging.views")),
+    path("", include("evalhub.comparing.pages")),
+    path("", include("evalhub.calibration.pages")),
     path("", include("evalhub.exchange.pages")),
     path("admin/", site.urls),
 ]

@@ -43,7 +43,11 @@ class Result:
 
     def segment_scores(self) -> Array:
         """NaN for a segment with no reference."""
-        return np.where(self.testset.scored, self.metric.segment_score(self.statistics), np.nan)
+        return np.where(
+            self.testset.scored & self.metric.defined(self.statistics),
+            self.metric.segment_score(self.statistics),
+            np.nan,
+        )
 
     def document_scores(self) -> dict[Hashable, float]:
         return self._scores_by(self.testset.documents, self.testset.document_names)

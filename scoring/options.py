@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +36,8 @@ class Options:
     normalise: bool = True
     """Whether text is put in Unicode NFC, so that composed and decomposed letters match."""
     background: Background | None = None
+    glossary: Sequence[tuple[str, str]] = ()
+    """Source and target terms, for the metric `terms`."""
 
     def __post_init__(self) -> None:
         if self.language:

@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
                 stack.enter_context(application())
             module, function = options.handler.split(".")
-            getattr(import_module(f"evalhub.cli.{module}"), function)(options)
+            return getattr(import_module(f"evalhub.cli.{module}"), function)(options) or 0
     except BrokenPipeError:  # as in `evalhub export corpus x | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:

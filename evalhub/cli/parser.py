@@ -16,12 +16,13 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     _serving(commands)
     _score(commands)
-    imports = _group(commands, "import", "bring in a corpus, a reference or judgments")
+    imports = _group(commands, "import", "bring in a corpus, a reference, judgments or scores")
     _imports(imports)
     _submit(commands)
     _results(commands)
     _export(_group(commands, "export", "write out a corpus, translations, scores or judgments"))
     _judgments(commands, imports)
+    _comparing(commands, imports)
     _campaigns(_group(commands, "campaign", "have people judge versions"))
     _users(_group(commands, "user", "add users, set their roles, make sign-in links"))
     _tokens(_group(commands, "token", "make and revoke API tokens"))
@@ -96,6 +97,8 @@ def _score(commands: Any) -> None:
     add("-m", "--metrics", nargs="+", action="extend", metavar="METRIC", help="default: bleu chrf")
     _scoring_options(parser)
     _reading_options(parser, preview=False)
+    add("--source", metavar="FILE", help="for the metric terms")
+    add("--glossary", metavar="FILE", help="for the metric terms")
     add("-ci", "--confidence", action="store_true", help="add 95%% intervals")
     tests = parser.add_mutually_exclusive_group().add_argument
     tests(
@@ -183,6 +186,52 @@ def _judgments(commands: Any, imports: Any) -> None:
     add("--scale", default="", metavar="LOW-HIGH", help="default: the criterion's own")
     add("--criterion", default="", help="if the file names none")
     add("--first-segment", type=int, choices=[0, 1], help="what the file calls the first segment")
+    _reading_options(parser, preview=False)
+
+
+class _TableOption(argparse.Action):
+    """With a table, `correlate` is another command, which needs no database."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, spelling: Any = None) -> None:
+        vars(options).update(table=value, handler="correlations.of_table", needs_database=False)
+
+
+def _comparing(commands: Any, imports: Any) -> None:
+    add = _command(
+        commands, "compare", "comparing.compare", "say what a version changed"
+    ).add_argument
+    for name in ("corpus", "old", "new"):
+        add(name)
+    add("-m", "--metric", default="", help="for the verdict and breakdowns (default: chrf)")
+    add(
+        "--fail-if-worse",
+        nargs="?",
+        const="",
+        action="append",
+        default=[],
+        metavar="METRIC",
+        help="exit 1 on a significant drop; repeat for several",
+    )
+    add = _command(
+        commands, "correlate", "comparing.correlate", "hold metrics against judges"
+    ).add_argument
+    add("corpus", nargs="?")
+    add("--table", action=_TableOption, metavar="FILE", help="a row for each system, instead")
+    add("--human", action="append", default=[], metavar="COLUMN", help="the table's human scores")
+    add(
+        "--lower-is-better",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="besides TER and MQM",
+    )
+    parser = _command(
+        imports, "scores", "comparing.import_scores", "import another metric's scores"
+    )
+    for name in ("corpus", "metric"):
+        parser.add_argument(name)
+    parser.add_argument("file", help="a table of system, segment and score")
+    parser.add_argument("--lower-is-better", action="store_true")
     _reading_options(parser, preview=False)
 
 

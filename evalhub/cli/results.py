@@ -54,7 +54,7 @@ def _as_text(corpus: Corpus, found: Results) -> str:
         for entry in found["systems"]
     ]
     lines = [table([*ranks, "Version", *(metrics[name].label for name in names)], rows), ""]
-    lines += [sentence for _, sentence in verdicts(found, metrics[first].label)]
+    lines += [sentence for _, sentence, _ in verdicts(found, metrics[first].label)]
     if found["resampled"]:
         lines.append(f"95% intervals and tests resample {found['resampled']}.")
     return "\n".join(lines)

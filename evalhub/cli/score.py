@@ -1,6 +1,8 @@
 """`evalhub score`: from files to scores, with no database."""
 
+import sys
 from argparse import Namespace
+from importlib import import_module
 from typing import Any
 
 import scoring
@@ -21,6 +23,7 @@ def score(options: Namespace) -> None:
     if (options.paired_bs or options.paired_ar) and len(paths) < 2:
         raise scoring.InputError("A paired test needs a baseline and at least one more system.")
     testset, outputs = _read(options)
+    _load_numba_quickly()
     results = scoring.evaluate(testset, outputs, options.metrics or ["bleu", "chrf"])
     systems = [
         {
@@ -39,19 +42,37 @@ def score(options: Namespace) -> None:
         say(message)
 
 
+def _load_numba_quickly() -> None:
+    """Numba imports much of SciPy to look for a BLAS, which our kernels never call."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]  # makes its import fail at once
+        import_module("numba.np.arraymath")
+        del sys.modules[blas]
+
+
 def _read(options: Namespace) -> tuple[scoring.TestSet, list[list[str | None]]]:
-    reading, files = Reading.of_pair(options.languages), opened(options, "references", "docs")
+    reading, files = (
+        Reading.of_pair(options.languages),
+        opened(options, "source", "references", "docs"),
+    )
     corpus = CorpusFiles(reading, **files)
     segments = corpus.segments()
     rows = list(corpus.rows(segments))
     outputs = [Targets(open_hinted(options, path), reading) for path in options.input]
     texts = [list(output.in_order(output.translation(), segments)) for output in outputs]
     table = options.background and wordlists.read_background(InputFile.open(options.background))
+    terms = (
+        wordlists.read_glossary(InputFile.open(options.glossary), reading)
+        if options.glossary
+        else []
+    )
     lowercase, normalise = bool(options.lowercase), options.normalise is None
     names = dict.fromkeys(name for row in rows for name in row.references) or ["A"]
     testset = scoring.TestSet(
         [[row.references.get(name) for row in rows] for name in names],
-        scoring.Options(reading.target, options.tokeniser, lowercase, normalise, table),
+        scoring.Options(reading.target, options.tokeniser, lowercase, normalise, table, terms),
+        sources=[row.source for row in rows] if options.source else None,
         documents=[(r.domain, r.document) for r in rows] if any(r.document for r in rows) else None,
     )
     say(*reading.notices)

@@ -1,6 +1,6 @@
 import hashlib
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ def as_segments(corpus: Corpus) -> Segments:
     return Segments(f"the corpus {corpus}", corpus.segment_count, anchors)
 
 
-def as_testset(corpus: Corpus) -> TestSet:
+def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> TestSet:
     """The corpus as `scoring` takes it. Text is read only when a batch needs it."""
     size = corpus.segment_count
     documents = _column(corpus.segments.all(), "document_number", size, np.int32)
@@ -72,7 +72,7 @@ def as_testset(corpus: Corpus) -> TestSet:
     references = [StoredColumn(ref.texts.all(), size) for ref in corpus.references.all()]
     return TestSet(
         references,
-        corpus.options(background),
+        replace(corpus.options(background), glossary=glossary),
         sources=StoredColumn(corpus.segments.all(), size)
         if corpus.has_source or not references
         else None,

@@ -5,6 +5,7 @@ from pathlib import Path
 from django.db import transaction
 
 from evalhub.accounts.models import Project
+from evalhub.calibration import services as calibration
 from evalhub.corpora.models import Corpus
 from evalhub.demo.campaigns import add_campaigns
 from evalhub.exchange import imports
@@ -25,7 +26,8 @@ def load_demo() -> str:
     about = "Business e-mails before and after a glossary update."
     project, is_new = Project.objects.get_or_create(name="demo", defaults={"description": about})
     if is_new:
-        add_campaigns(_translated_corpus(project))
+        add_campaigns(corpus := _translated_corpus(project))
+        calibration.refresh(corpus)
     trial = (
         Campaign.objects.filter(corpus__project=project, state="open")
         .exclude(open_nonce="")

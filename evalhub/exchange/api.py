@@ -15,7 +15,7 @@ from evalhub.accounts.models import Project
 from evalhub.accounts.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, judgments, previews
+from evalhub.exchange import exports, imports, judgments, previews, scores
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.limits import SEGMENT_CHARACTERS
@@ -93,6 +93,12 @@ class ImportedJudgmentsSerializer(serializers.Serializer):
     revised = serializers.IntegerField()
     unchanged = serializers.IntegerField()
     notices = serializers.ListField(child=serializers.CharField())
+
+
+class ScoresUpload(Hinted):
+    metric = serializers.CharField()
+    file = serializers.FileField(help_text="A table of system, segment and score.")
+    lower_is_better = serializers.BooleanField(required=False)
 
 
 class ExportQuery(serializers.Serializer):
@@ -173,6 +179,15 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
     def export_judgments(self, request: Request, pk: str) -> StreamingHttpResponse:
         corpus = self.get_object()
         return download(judgments.judgments_file(corpus, validated(ExportQuery, request)["type"]))
+
+    @extend_schema(
+        request={_MULTIPART: ScoresUpload}, responses={200: resolve_type_hint(list[str])}
+    )
+    @action(detail=True, methods=["post"], url_path="import-scores")
+    def import_scores(self, request: Request, pk: str) -> Response:
+        """Store a metric's scores for each segment. The reply lists the versions."""
+        corpus = self.get_object()
+        return Response(scores.import_scores(corpus, **_arguments(ScoresUpload, request)))
 
 
 class SubmissionViewSet(systems.SubmissionViewSet, Downloads):

@@ -12,7 +12,7 @@ from evalhub.formats import jsonl, tmx, writers
 from evalhub.formats.records import Row, reference_name
 from evalhub.scores.details import SegmentDetail, document_details, segment_details
 from evalhub.scores.models import Total
-from evalhub.scores.services import current_inputs, current_scores
+from evalhub.scores.services import current_inputs, current_scores, lacks_scores
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError
@@ -59,7 +59,7 @@ def translations_file(submission: Submission, kind: str = "text") -> Export:
 def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Export:
     submissions, metrics = list(submissions_of(corpus)), list(current_inputs(corpus))
     scores, name = current_scores(corpus, submissions), f"{corpus} {level} scores"
-    if len(scores) < len(submissions) * len(metrics):
+    if lacks_scores(corpus, submissions):
         raise InputError(f"Some scores of {corpus} are stale or unfinished. Score it again first.")
     if level in ("corpus", "domain"):
         totals = Total.objects.filter(score__in=scores).order_by(

@@ -123,3 +123,9 @@ class JudgmentsForm(forms.Form):
         required=False, help_text="Such as 1-5. If empty, it is the criterion's own."
     )
     criterion = forms.CharField(required=False, help_text="If the file names none.")
+
+
+class ScoresForm(forms.Form):
+    metric = forms.CharField(help_text="Its name, such as comet.")
+    file = _file("Scores", "A table of system, segment and score, for every segment.", True)
+    lower_is_better = forms.BooleanField(required=False)

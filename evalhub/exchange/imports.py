@@ -115,7 +115,8 @@ def submit(
     for batch in in_batches(text or "" for text in texts):
         writer.write(batch)
     submissions = [writer.finish()]
-    jobs = queue_scoring(corpus, submissions)
+    # A new glossary changes every version's `terms`.
+    jobs = queue_scoring(corpus, None if version.glossary.exists() else submissions)
     return Stored(corpus, submissions, jobs, writer.is_new, list(reading.notices))
 
 

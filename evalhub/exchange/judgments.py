@@ -110,7 +110,9 @@ def _protocol(
         if sum(c[0] <= score <= c[1] for score in scores) >= _FITS * len(scores) - 1
     )
     low, high = next(fitting, choices[0])
-    return replace(base, name=name, low=low, high=high)
+    return replace(
+        base, name=name, low=low, high=high, whole_documents=bool(known) and base.whole_documents
+    )
 
 
 def _check_score(file: InputFile, protocol: Protocol, rating: Rating) -> None:

@@ -11,8 +11,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalhub.accounts.console import Request, page, route, styled
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, judgments, previews
-from evalhub.exchange.forms import CorpusForm, JudgmentsForm, ReferenceForm, UploadForm, VersionForm
+from evalhub.exchange import exports, imports, judgments, previews, scores
+from evalhub.exchange.forms import (
+    CorpusForm,
+    JudgmentsForm,
+    ReferenceForm,
+    ScoresForm,
+    UploadForm,
+    VersionForm,
+)
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.headings import ROLES
 from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
@@ -85,18 +92,33 @@ def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> di
 
 
 def upload_judgments(request: Request, corpus: int) -> HttpResponse:
+    def store(found: Corpus, **arguments: Any) -> str:
+        imported = judgments.import_judgments(found, **arguments)
+        return " ".join([str(imported), *imported.notices])
+
+    return _import_into(request, corpus, "judgments", JudgmentsForm, store)
+
+
+def upload_scores(request: Request, corpus: int) -> HttpResponse:
+    def store(found: Corpus, **arguments: Any) -> str:
+        return f"Imported scores of {', '.join(scores.import_scores(found, **arguments))}."
+
+    return _import_into(request, corpus, "scores", ScoresForm, store)
+
+
+def _import_into(
+    request: Request, corpus: int, what: str, form_class: Any, store: Callable[..., str]
+) -> HttpResponse:
     found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
     found.require_role(request.user, Corpus.editor_role)
-    form = styled(JudgmentsForm(request.POST or None, request.FILES or None))
+    form = styled(form_class(request.POST or None, request.FILES or None))
     if form.is_valid():
         try:
-            imported = judgments.import_judgments(found, **with_input_files(form.cleaned_data))
+            messages.success(request, store(found, **with_input_files(form.cleaned_data)))
+            return redirect("judgments" if what == "judgments" else "leaderboard", corpus)
         except InputError as error:
             form.add_error(None, str(error))
-        else:
-            messages.success(request, " ".join([str(imported), *imported.notices]))
-            return redirect("judgments", corpus)
-    return page(request, "form.html", f"Import judgments of {found}", form=form, button="Import")
+    return page(request, "form.html", f"Import {what} of {found}", form=form, button="Import")
 
 
 def export(request: Request, corpus: int) -> HttpResponseBase:
@@ -123,5 +145,6 @@ urlpatterns = [
     route("upload/version/", upload_version, "upload-version"),
     route("upload/reference/", upload_reference, "upload-reference"),
     route("corpus/<int:corpus>/judgments/upload/", upload_judgments, "upload-judgments"),
+    route("corpus/<int:corpus>/scores/upload/", upload_scores, "upload-scores"),
     route("corpus/<int:corpus>/export/", export, "exports"),
 ]

@@ -58,14 +58,26 @@ def read_ratings(file: InputFile, reading: Reading) -> tuple[str, list[Rating]]:
     file = unwrapped(file)
     if (kind := format_of(file)) == "mqm":
         return kind, _from_mqm(file)
-    rows = _json_cells(file) if kind == "jsonl" else tables.cells_of(file, kind, _known_headings)
-    filled = ((line, cells) for line, cells in _limited(file, rows) if "".join(cells).strip())
+    filled = _filled_rows(file, kind)
     sample = list(islice(filled, SAMPLE_ROWS))
     if any(
         len(cells) >= 7 and cells[3] in _APPRAISE_KINDS and tag_for(cells[4]) for _, cells in sample
     ):
         return "appraise", _from_appraise(file, reading, chain(sample, filled))
-    return "table", list(_from_table(file, reading, chain(sample, filled)))
+    return "table", list(_from_table(file, reading, chain(sample, filled), {}))
+
+
+def read_scores(file: InputFile, reading: Reading) -> list[Rating]:
+    """A metric's scores: the same table with no judge."""
+    file = unwrapped(file)
+    return list(
+        _from_table(file, reading, _filled_rows(file, format_of(file)), {"judge": "metric"})
+    )
+
+
+def _filled_rows(file: InputFile, kind: str) -> Iterator[Cells]:
+    rows = _json_cells(file) if kind == "jsonl" else tables.cells_of(file, kind, _known_headings)
+    return ((line, cells) for line, cells in _limited(file, rows) if "".join(cells).strip())
 
 
 def _limited(file: InputFile, rows: Iterator[Cells]) -> Iterator[Cells]:
@@ -104,13 +116,15 @@ def number(file: InputFile, text: str, what: str, line: int) -> float:
     return value
 
 
-def _from_table(file: InputFile, reading: Reading, rows: Iterator[Cells]) -> Iterator[Rating]:
+def _from_table(
+    file: InputFile, reading: Reading, rows: Iterator[Cells], given: dict[str, str]
+) -> Iterator[Rating]:
     header = next(
         (cells for _, cells in islice(rows, SAMPLE_ROWS) if _known_headings(cells) > 1), []
     )
     names = [_field(heading) for heading in header]
-    if missing := [name for name in _REQUIRED if name not in names]:
-        raise file.error(f"it is no Appraise export, and has no column for: {', '.join(missing)}.")
+    if missing := [name for name in _REQUIRED if name not in (*names, *given)]:
+        raise file.error(f"it has no column for: {', '.join(missing)}.")
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise file.error(f"two of its columns could each be the {twice[0]}.")
     for line, cells in rows:
@@ -118,9 +132,11 @@ def _from_table(file: InputFile, reading: Reading, rows: Iterator[Cells]) -> Ite
             raise file.error(
                 "it has more cells than the header. Is a decimal comma unquoted?", line
             )
-        row = dict.fromkeys(_HEADINGS, "") | {
-            str(n): c.strip() for n, c in zip(names, cells, strict=False)
-        }
+        row = (
+            dict.fromkeys(_HEADINGS, "")
+            | given
+            | {str(n): c.strip() for n, c in zip(names, cells, strict=False)}
+        )
         if row["kind"].upper() not in _KINDS:
             raise file.error(f"the kind {row['kind']!r} is not first, repeat or control.", line)
         if row["score"].lower() in ("", "na", "n/a", "nan") or cells == header:

@@ -13,10 +13,10 @@ from evalhub.formats.layout import HOW_TO_CHOOSE, Layout
 from evalhub.formats.records import Column, Reading, Row
 from scoring.text.languages import UNSPACED_CHARACTER, tag_for
 
+HeaderScore = Callable[[list[str]], int]
 
-def cells_of(
-    file: InputFile, kind: str, header_score: Callable[[list[str]], int]
-) -> Iterator[Cells]:
+
+def cells_of(file: InputFile, kind: str, header_score: HeaderScore) -> Iterator[Cells]:
     if kind == "xlsx":
         return xlsx.rows(file, header_score)
     return delimited.rows(file, kind == "tsv", header_score)

@@ -3,6 +3,8 @@
 from typing import Any
 
 from celery.signals import worker_ready
+from django.conf import settings
+from django.utils.module_loading import import_string
 
 from evalhub.jobs import runner, services
 from evalhub.jobs.broker import app
@@ -16,6 +18,8 @@ def run(job_id: int) -> None:
 @app.task(name="sweep")
 def sweep() -> None:
     services.sweep()
+    for path in settings.UPKEEP:
+        import_string(path)()
 
 
 @worker_ready.connect

@@ -1,7 +1,7 @@
 """What the judges say, criterion by criterion, in the one shape that every interface presents."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -25,6 +25,8 @@ class Change(TypedDict):
     """Against the previous version, where both were judged, scaled to speak for the corpus."""
 
     previous: str
+    old: float
+    new: float
     delta: float
     low: float | None
     high: float | None
@@ -72,43 +74,65 @@ class Judgments(TypedDict):
     notes: list[str]
 
 
-def judgments(corpus: Corpus, campaign: Campaign | None = None) -> Judgments:
-    """Of one campaign, or of all that sampled the whole corpus."""
-    campaigns = [campaign] if campaign else list(corpus.campaigns.all())
-    apart = [] if campaign else [one for one in campaigns if one.changed_only]
-    campaigns = [one for one in campaigns if one not in apart]
+def tables_of(corpus: Corpus, campaign: Campaign | None = None) -> dict[str, "Table"]:
+    """By criterion, of one campaign, or of all that sampled the whole corpus."""
+    campaigns = [campaign] if campaign else list(corpus.campaigns.filter(changed_only=False))
     by_name: dict[str, list[Criterion]] = {}
     for criterion in Criterion.objects.filter(campaign__in=campaigns):
         by_name.setdefault(criterion.name, []).append(criterion)
-    judges, submissions = (
-        list(Judge.objects.filter(campaign__in=campaigns)),
-        list(submissions_of(corpus)),
-    )
-    tables = {name: _Table(corpus, criteria, judges) for name, criteria in by_name.items()}
+    judges = list(Judge.objects.filter(campaign__in=campaigns))
+    tables = {name: Table(corpus, criteria, judges) for name, criteria in by_name.items()}
+    return {name: table for name, table in tables.items() if len(table.ratings.value)}
+
+
+def judgments(corpus: Corpus, campaign: Campaign | None = None) -> Judgments:
+    submissions = list(submissions_of(corpus))
+    apart = [] if campaign else list(corpus.campaigns.filter(changed_only=True))
     return {
         "corpus": corpus.name,
         "campaign": campaign.name if campaign else None,
         "criteria": {
-            name: t.result(submissions) for name, t in tables.items() if len(t.ratings.value)
+            name: table.result(submissions) for name, table in tables_of(corpus, campaign).items()
         },
         "notes": [f"{one} judged only what changed, so its results stand apart." for one in apart],
     }
 
 
-class _Table:
+def changes_between(
+    corpus: Corpus, old: Submission, new: Submission
+) -> Iterator[tuple[str, Change, bool]]:
+    """Each criterion's name and change, and whether higher is better."""
+    for campaign in [None, *corpus.campaigns.filter(changed_only=True)]:
+        for name, table in tables_of(corpus, campaign).items():
+            if change := table.change(old, table.means(old), table.means(new)):
+                label = name + f" in {campaign}" * bool(campaign) + " (simulated)" * table.simulated
+                yield label, change, table.mean.higher_is_better
+
+
+class Table:
     """Each version's mean score for each judged segment or document."""
 
     def __init__(self, corpus: Corpus, criteria: Sequence[Criterion], judges: list[Judge]) -> None:
         self.judges, self.share = judges, criteria[0].share
         self.ratings = Ratings(criteria, [judge.pk for judge in judges if judge.excluded])
+        counted = set(self.ratings.judge[self.ratings.counted].tolist())
+        self.simulated = any(judge.simulated and judge.pk in counted for judge in judges)
         self.mean = Mean(self.ratings.protocol.higher_is_better)
         self.rows = self.ratings.by_version(self.ratings.counted)
         self.numbers, firsts = np.unique(self.rows[1].astype(np.int64), return_index=True)
         documents = self.rows[2][firsts].astype(np.int64)
+        self.documents = documents
         self.units = units_of(self.numbers, documents, corpus.documents_marked)
         stored = at_numbers(corpus.documents.all(), np.unique(documents).tolist())
         domains = dict(stored.values_list("number", "domain"))
         self.domains = np.array([domains[number] for number in documents.tolist()], object)
+
+    def covers(self, submission: Submission) -> bool:
+        return bool((self.rows[0] == submission.pk).any())
+
+    def means(self, submission: Submission) -> Array:
+        """`Mean`'s statistics for each of `numbers`."""
+        return self._means(self.rows, submission.pk)
 
     def _means(self, rows: Array, submission: int, column: int = 3) -> Array:
         mine = rows[:, rows[0] == submission]
@@ -132,7 +156,7 @@ class _Table:
             "low": protocol.low,
             "high": protocol.high,
             "higher_is_better": protocol.higher_is_better,
-            "simulated": any(report["simulated"] and not report["excluded"] for report in reports),
+            "simulated": self.simulated,
             "share": self.share,
             "resampled": "documents" if protocol.whole_documents else self.units.kind,
             "alpha": {
@@ -140,21 +164,19 @@ class _Table:
                 for level in ("interval", "ordinal", "nominal")
             },
             "kappa": weighted_kappa(texts, ratings.judge[rows], values),
-            "systems": self._systems(
-                [one for one in submissions if (self.rows[0] == one.pk).any()]
-            ),
+            "systems": self._systems([one for one in submissions if self.covers(one)]),
             "judges": reports,
         }
 
     def _systems(self, submissions: list[Submission]) -> list[SystemResult]:
-        means = {one.pk: self._means(self.rows, one.pk) for one in submissions}
+        means = {one.pk: self.means(one) for one in submissions}
         clusters = rank_clusters(self.mean, [self._summed(table) for table in means.values()])
         latest: dict[int, Submission] = {}
         groups, errors, found = self._by_group(), self._errors(), []
         for submission, cluster in zip(submissions, clusters, strict=True):
             entry = self._entry(submission, means[submission.pk], cluster)
             if before := latest.get(submission.version.system_id):
-                entry["change"] = self._change(before, means[before.pk], means[submission.pk])
+                entry["change"] = self.change(before, means[before.pk], means[submission.pk])
             entry["groups"] = self._averages(
                 {g: self._means(r, submission.pk) for g, r in groups.items()}
             )
@@ -192,7 +214,7 @@ class _Table:
         sums = {name: table.sum(axis=0) for name, table in tables.items()}
         return {name: float(self.mean.score(total)) for name, total in sums.items() if total[1]}
 
-    def _change(self, before: Submission, old: Array, new: Array) -> Change | None:
+    def change(self, before: Submission, old: Array, new: Array) -> Change | None:
         both = old[:, 1:] * new[:, 1:]
         if not both.any():
             return None
@@ -202,6 +224,8 @@ class _Table:
         base = float(self.mean.score(old.sum(axis=0)))
         return {
             "previous": before.version.label,
+            "old": base,
+            "new": float(self.mean.score(new.sum(axis=0))),
             "delta": delta,
             "low": low,
             "high": high,

@@ -22,7 +22,7 @@ class Axis:
     def around(cls, spans: Iterable[list[float]]) -> "Axis":
         """From one round number to another, with room for every interval."""
         values = [value for span in spans for value in span]
-        rough = max(max(values) - min(values), 1) / 4
+        rough = (max(values) - min(values) or 1) / 4
         magnitude = 10 ** math.floor(math.log10(rough))
         step = next(m * magnitude for m in (1, 2, 5, 10) if m * magnitude >= rough)
         low = math.floor(min(values) / step) * step

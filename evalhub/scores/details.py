@@ -93,6 +93,6 @@ def _scores(
     for score in scores:
         sums, metric = np.add.reduceat(rows[score.pk], starts), metrics[score.metric]
         values = (metric.segment_score if of_segments else metric.score)(sums[:, :-1]).tolist()
-        for run in np.flatnonzero(sums[:, -1]).tolist():
+        for run in np.flatnonzero(sums[:, -1] * metric.defined(sums[:, :-1])).tolist():
             found[run].setdefault(names[score.submission_id], {})[score.metric] = values[run]
     return found

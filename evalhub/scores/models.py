@@ -1,6 +1,7 @@
 from django.db import models
 
-from evalhub.accounts.models import InProject
+from evalhub.accounts.models import InProject, validate_name
+from evalhub.corpora.models import Corpus
 from evalhub.systems.models import Submission
 
 
@@ -66,3 +67,20 @@ class StatisticsBlock(models.Model):
 
     def __str__(self) -> str:
         return f"Block {self.number} of {self.score}"
+
+
+class ImportedMetric(models.Model):
+    corpus = models.ForeignKey(
+        Corpus, models.CASCADE, related_name="imported_metrics", db_index=False
+    )
+    name = models.CharField(max_length=100, validators=[validate_name])
+    higher_is_better = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "name"], name="imported_metric_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -33,7 +33,7 @@ def home_context(request: Request, context: dict[str, Any]) -> dict[str, Any]:
 
 
 def leaderboard(request: Request, corpus: int) -> HttpResponse:
-    context = _corpus_context(request, corpus)
+    context = corpus_context(request, corpus)
     found, metric = context["corpus"], context["metric"]
     board = results.leaderboard(found, metric.name, context["domain"], "newest" in request.GET)
     ranked = {entry["submission"] for entry in board["systems"] if entry["rank"]}
@@ -53,14 +53,14 @@ def history(request: Request, system: int) -> HttpResponse:
     context: dict[str, Any] = {"system": found, "corpora": corpora}
     if corpora:
         chosen = {str(corpus.pk): corpus for corpus in corpora}.get(request.GET.get("corpus"))
-        context |= _corpus_context(request, (chosen or corpora[0]).pk)
+        context |= corpus_context(request, (chosen or corpora[0]).pk)
         past = results.history(found, context["corpus"], context["metric"].name, context["domain"])
         context |= _table_context(past, context) | {"chart": charts.history_chart(past)}
     return page(request, "scores/history.html", found.name, **context)
 
 
 def documents(request: Request, corpus: int) -> HttpResponse:
-    context = _corpus_context(request, corpus)
+    context = corpus_context(request, corpus)
     found, rows = context["corpus"], context["corpus"].documents.all()
     context |= _choices(request, found)
     context |= _paged(request, rows.filter(domain=context["domain"]) if context["domain"] else rows)
@@ -69,7 +69,7 @@ def documents(request: Request, corpus: int) -> HttpResponse:
 
 
 def segments(request: Request, corpus: int, number: int) -> HttpResponse:
-    context = _corpus_context(request, corpus)
+    context = corpus_context(request, corpus)
     found = context["corpus"]
     document = get_object_or_404(found.documents, number=number)
     context |= _choices(request, found) | _paged(request, document.segments())
@@ -90,7 +90,7 @@ def rescore(request: Request, corpus: int) -> HttpResponse:
     return redirect("leaderboard", corpus)
 
 
-def _corpus_context(request: Request, corpus: int) -> dict[str, Any]:
+def corpus_context(request: Request, corpus: int) -> dict[str, Any]:
     found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
     check_domain(found, request.GET.get("domain", ""))
     return {
@@ -117,12 +117,11 @@ def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:
     submissions, asked = list(submissions_of(corpus)), request.GET.getlist("submission")
     chosen = [submission for submission in submissions if str(submission.pk) in asked]
     chosen = chosen or submissions[-VERSIONS_SHOWN:]
-    wanted = len(chosen) * len(services.current_inputs(corpus))
     return {
         "submissions": submissions,
         "chosen": chosen,
         "names": [str(submission.version) for submission in chosen],
-        "stale": len(services.current_scores(corpus, chosen)) < wanted,
+        "stale": services.lacks_scores(corpus, chosen),
     }
 
 

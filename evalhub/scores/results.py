@@ -1,7 +1,8 @@
 """Leaderboards and histories, in the one shape that pages, the API and commands present."""
 
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
+from urllib.parse import urlencode
 
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
@@ -181,25 +182,34 @@ class _Table:
 def _compare(cell: Cell, metric: Metric, before: float, p_value: float) -> None:
     delta = cell["score"] - before
     cell["delta"], cell["p_value"] = delta, p_value
+    cell["change"] = change_of(delta, p_value, metric.higher_is_better)
+
+
+def change_of(delta: float, p_value: float, higher_is_better: bool) -> Change:
     if p_value < LEVEL:
-        cell["change"] = "better" if (delta > 0) == metric.higher_is_better else "worse"
-    else:
-        cell["change"] = "unclear" if delta else "same"
+        return "better" if (delta > 0) == higher_is_better else "worse"
+    return "unclear" if delta else "same"
 
 
-def verdicts(results: Results, label: str) -> list[tuple[Change, str]]:
-    """For each system, a sentence on whether its newest version beats the one before."""
+def verdict(new: str, old: str, change: Change, label: str, delta: Any, p_value: Any) -> str:
     phrases = {
         "better": "is better than",
         "worse": "is worse than",
         "unclear": "is not clearly different from",
         "same": "scores the same as",
     }
+    return f"{new} {phrases[change]} {old} ({label} {delta:+.2f}, p = {p_value:.3f})."
+
+
+def verdicts(results: Results, label: str) -> list[tuple[Change, str, str]]:
+    """For each system, whether its newest version beats the one before, and a query for both."""
     sentences = []
     for entry in results["systems"]:
         cell = entry["scores"].get(results["metric"])
         if entry["newest"] and cell and (change := cell["change"]):
             new, old = (f"{entry['system']}@{v}" for v in (entry["version"], entry["previous"]))
-            figures = f"{label} {cell['delta']:+.2f}, p = {cell['p_value']:.3f}"
-            sentences.append((change, f"{new} {phrases[change]} {old} ({figures})."))
+            query = urlencode({"old": old, "new": new, "metric": results["metric"]})
+            sentences.append(
+                (change, verdict(new, old, change, label, cell["delta"], cell["p_value"]), query)
+            )
     return sentences

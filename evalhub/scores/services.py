@@ -1,11 +1,14 @@
 from collections.abc import Iterable
 
+from django.db.models import Exists, OuterRef
+
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
+from evalhub.scores.imported import Imported
 from evalhub.scores.models import Score
-from evalhub.systems.models import Submission
+from evalhub.systems.models import GlossaryEntry, Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError, Metric, metric_classes
 from scoring.metrics.registry import create_metrics
@@ -13,25 +16,65 @@ from scoring.metrics.registry import create_metrics
 DEFAULT_METRIC = "chrf"
 
 
+def _glossary_version(corpus: Corpus) -> int | None:
+    """All versions are held to the newest glossary, or their `terms` could not be compared."""
+    has_glossary = Exists(GlossaryEntry.objects.filter(version=OuterRef("version")))
+    versions = corpus.submissions.filter(has_glossary).values_list("version", flat=True)
+    return versions.last() if corpus.has_source else None
+
+
+def glossary_of(corpus: Corpus) -> list[tuple[str, str]]:
+    return list(
+        GlossaryEntry.objects.filter(version=_glossary_version(corpus) or 0).values_list(
+            "source", "target"
+        )
+    )
+
+
+def _computed(corpus: Corpus, glossary: int | None) -> list[Metric]:
+    return create_metrics([*metric_classes(), *["terms"] * bool(glossary)], corpus.options())
+
+
 def metrics_for(corpus: Corpus) -> dict[str, Metric]:
-    return {metric.name: metric for metric in create_metrics(metric_classes(), corpus.options())}
+    imported = [Imported(one.name, one.higher_is_better) for one in corpus.imported_metrics.all()]
+    return {
+        metric.name: metric for metric in [*_computed(corpus, _glossary_version(corpus)), *imported]
+    }
 
 
 def metric_named(corpus: Corpus, name: str | None) -> Metric:
-    metric, *others = create_metrics([name or DEFAULT_METRIC], corpus.options())
-    if others:
-        raise InputError(f"{name} names several metrics. Choose one, such as {others[-1].name}.")
-    return metric
+    metrics = metrics_for(corpus)
+    if metric := metrics.get((name or DEFAULT_METRIC).lower()):
+        return metric
+    raise InputError(f"{corpus} has no metric {name!r}. Choose from: {', '.join(metrics)}.")
+
+
+def computed_inputs(corpus: Corpus) -> dict[str, str]:
+    """For each metric that EvalHub computes, the `inputs` of a current score. No text is read."""
+    if not corpus.has_references:
+        return {}
+    glossary, texts = _glossary_version(corpus), (corpus.fingerprint, corpus.background_digest)
+    return {
+        metric.name: fingerprint(
+            *texts, metric.name, metric.signature(""), *[glossary] * (metric.name == "terms")
+        )
+        for metric in _computed(corpus, glossary)
+    }
 
 
 def current_inputs(corpus: Corpus) -> dict[str, str]:
-    """For each metric, the `inputs` of a score that is up to date. No text is read."""
-    if not corpus.has_references:
-        return {}
-    return {
-        name: fingerprint(corpus.fingerprint, corpus.background_digest, name, metric.signature(""))
-        for name, metric in metrics_for(corpus).items()
+    """With the imported metrics, whose scores stand until they are imported again."""
+    imported = {
+        one.name: fingerprint("imported", one.name) for one in corpus.imported_metrics.all()
     }
+    return computed_inputs(corpus) | imported
+
+
+def lacks_scores(corpus: Corpus, submissions: Iterable[Submission]) -> bool:
+    """Whether any score that EvalHub computes for them is stale or missing."""
+    submissions, wanted = set(submissions), computed_inputs(corpus).values()
+    scores = Score.objects.filter(submission__in=submissions, inputs__in=wanted, complete=True)
+    return scores.count() < len(submissions) * len(wanted)
 
 
 def current_scores(corpus: Corpus, submissions: Iterable[Submission]) -> list[Score]:
@@ -43,7 +86,7 @@ def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = Non
     """A job for each of the submissions, by default all, that is not up to date."""
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
     done = {(score.submission_id, score.metric) for score in current_scores(corpus, submissions)}
-    wanted = current_inputs(corpus)
+    wanted = computed_inputs(corpus)
     return [
         jobs.enqueue(corpus.project, "score", f"Score {submission}", submission=submission.pk)
         for submission in submissions

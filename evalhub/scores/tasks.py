@@ -1,6 +1,5 @@
 """The scoring job. It streams a submission's text, so its memory does not grow with the text."""
 
-import numpy as np
 from django.db import transaction
 
 from evalhub.corpora.columns import StoredColumn
@@ -8,17 +7,12 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress
-from evalhub.scores.models import Score, Total
-from evalhub.scores.services import current_inputs, current_scores
-from evalhub.scores.statistics import BlockWriter, pack
+from evalhub.scores.drafts import Draft
+from evalhub.scores.services import computed_inputs, current_scores, glossary_of
 from evalhub.systems.models import Submission
-from scoring import Batch, InputError, Metric, TestSet
-from scoring.arrays import Array
+from scoring import Batch, InputError, TestSet
 from scoring.checks import inspect
-from scoring.evaluation import batch_statistics, notes_for
 from scoring.metrics.registry import create_metrics
-from scoring.stats.resampling import interval
-from scoring.stats.units import units_by_scope
 
 _CHECKING_SHARE = 0.15
 
@@ -37,14 +31,17 @@ def _bring_up_to_date(submission_id: int, report: Progress) -> bool:
     corpus = submission.corpus
     submission.scores.filter(complete=False).delete()
     done = {score.metric for score in current_scores(corpus, [submission])}
-    stale = {name: inputs for name, inputs in current_inputs(corpus).items() if name not in done}
+    stale = {name: inputs for name, inputs in computed_inputs(corpus).items() if name not in done}
     if not stale and submission.checked_against == corpus.fingerprint:
         return True
-    testset, output = as_testset(corpus), StoredColumn(submission.texts.all(), corpus.segment_count)
+    testset, output = (
+        as_testset(corpus, glossary_of(corpus)),
+        StoredColumn(submission.texts.all(), corpus.segment_count),
+    )
     findings = inspect(testset, output)
     report(_CHECKING_SHARE)
     metrics = create_metrics(stale, testset.options)
-    drafts = [_Draft(submission, metric, stale[metric.name], testset) for metric in metrics]
+    drafts = [Draft(submission, metric, stale[metric.name], testset) for metric in metrics]
     _count(testset, output, drafts, report)
     with transaction.atomic():
         if not Corpus.objects.filter(pk=corpus.pk, revision=corpus.revision).exists():
@@ -57,57 +54,9 @@ def _bring_up_to_date(submission_id: int, report: Progress) -> bool:
     return True
 
 
-def _count(
-    testset: TestSet, output: StoredColumn, drafts: list["_Draft"], report: Progress
-) -> None:
+def _count(testset: TestSet, output: StoredColumn, drafts: list[Draft], report: Progress) -> None:
     for number, positions in enumerate(testset.batches if drafts else [], 1):
         batch = Batch(testset, positions, output)
         for draft in drafts:
             draft.add(batch)
         report(_CHECKING_SHARE + (1 - _CHECKING_SHARE) * number / (len(testset.batches) + 1))
-
-
-class _Draft:
-    """A score that is being counted."""
-
-    def __init__(
-        self, submission: Submission, metric: Metric, inputs: str, testset: TestSet
-    ) -> None:
-        metric.check(testset)
-        self.metric, self.scopes = metric, units_by_scope(testset)
-        self.scopes = {domain: units for domain, units in self.scopes.items() if domain != ""}
-        self.score = Score.objects.create(
-            submission=submission,
-            metric=metric.name,
-            inputs=inputs,
-            signature=metric.signature(testset.nrefs),
-            notes=notes_for(metric, testset),
-        )
-        self.blocks = BlockWriter(self.score)
-        self.sums: dict[object, Array] = {}
-
-    def add(self, batch: Batch) -> None:
-        statistics = batch_statistics(self.metric, batch)
-        rows = np.column_stack([statistics, batch.scored])
-        self.blocks.write(rows, last=batch.positions is batch.testset.batches[-1])
-        for domain, units in self.scopes.items():
-            self.sums[domain] = self.sums.get(domain, 0) + units.totals(statistics, batch.positions)
-
-    def publish(self) -> None:
-        Total.objects.bulk_create(map(self._total, self.scopes), batch_size=20)
-        self.score.complete = True
-        self.score.save(update_fields=["complete"])
-
-    def _total(self, domain: object) -> Total:
-        units, sums = self.scopes[domain], self.sums[domain]
-        low, high = interval(self.metric, sums) or (None, None)
-        return Total(
-            score=self.score,
-            domain=str(domain or ""),
-            value=float(self.metric.score(sums.sum(axis=0))),
-            low=low,
-            high=high,
-            segments=len(units.positions),
-            resampled=units.kind,
-            units=pack(sums),
-        )

@@ -5,6 +5,8 @@ from functools import cache
 from importlib.metadata import version
 from typing import ClassVar
 
+import numpy as np
+
 from scoring.arrays import Array
 from scoring.options import Options
 from scoring.testset import Batch, TestSet
@@ -40,6 +42,10 @@ class Metric(Aggregate):
 
     def segment_score(self, statistics: Array) -> Array:
         return self.score(statistics)
+
+    def defined(self, totals: Array) -> Array:
+        """Which of these sums have a score at all."""
+        return np.ones(totals.shape[:-1], bool)
 
     def settings(self) -> dict[str, str]:
         """All that changes the score. Stored scores go stale when it changes."""

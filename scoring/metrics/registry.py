@@ -10,6 +10,7 @@ from scoring.metrics.bleu import Bleu
 from scoring.metrics.chrf import Chrf, ChrfPlusPlus
 from scoring.metrics.ltv import LtvF, LtvPrecision, LtvRecall
 from scoring.metrics.ter import Ter
+from scoring.metrics.terms import Terms
 from scoring.options import Options
 
 ENTRY_POINT_GROUP = "evalhub.metrics"
@@ -28,7 +29,7 @@ def metric_classes() -> dict[str, type[Metric]]:
 
 
 def create_metrics(names: Iterable[str], options: Options) -> list[Metric]:
-    classes = metric_classes()
+    classes = metric_classes() | {Terms.name: Terms}  # apart from the rest: it needs a glossary
     wanted = [member for name in names for member in _FAMILIES.get(name.lower(), [name.lower()])]
     for name in wanted:
         if name not in classes:

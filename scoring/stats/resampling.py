@@ -1,5 +1,6 @@
 """Seeded intervals and paired tests. Each takes a system's statistics summed by unit."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -18,13 +19,31 @@ def interval(
     metric: Aggregate, units: Array, resamples: int = RESAMPLES, seed: int = SEED
 ) -> tuple[float, float] | None:
     """The 95% bootstrap interval of the score. One unit says nothing about spread."""
+    return _interval(metric.score, units, resamples, seed)
+
+
+def difference_interval(
+    metric: Aggregate, first: Array, second: Array
+) -> tuple[float, float] | None:
+    """The same for the second system's score less the first's, resampled in step."""
+
+    def difference(totals: Array) -> Array:
+        before, after = np.split(totals, 2, axis=-1)
+        return np.asarray(metric.score(after) - metric.score(before))
+
+    return _interval(difference, np.hstack([first, second]), RESAMPLES, SEED)
+
+
+def _interval(
+    value_of: Callable[[Array], Array], units: Array, resamples: int, seed: int
+) -> tuple[float, float] | None:
     if len(units) < 2:
         return None
     counts, stretch = _bootstrap_draws(len(units), resamples, seed)
-    score, scores = metric.score(units.sum(axis=0)), metric.score(counts @ units)
-    ends = np.quantile(score + (scores - score) * stretch, [LEVEL / 2, 1 - LEVEL / 2])
-    low, high = ends.clip(scores.min(), scores.max())
-    return float(min(low, score)), float(max(high, score))
+    value, values = value_of(units.sum(axis=0)), value_of(counts @ units)
+    ends = np.quantile(value + (values - value) * stretch, [LEVEL / 2, 1 - LEVEL / 2])
+    low, high = ends.clip(values.min(), values.max())
+    return float(min(low, value)), float(max(high, value))
 
 
 def paired_bootstrap(

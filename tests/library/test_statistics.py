@@ -6,6 +6,7 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
 
 import scoring
+from evalhub.scores.results import change_of
 from scoring import paired_bootstrap, paired_randomisation, rank_clusters
 from scoring.metrics.ter import Ter
 from scoring.stats.resampling import interval
@@ -44,6 +45,15 @@ def test_equal_systems_seldom_fall_into_clusters(systems):
     random = np.random.default_rng(systems)
     split = [max(rank_clusters(Ter(), equal_systems(random, systems, 40))) > 1 for _ in range(500)]
     assert np.mean(split) <= 0.07
+
+
+def test_the_gate_fires_on_equal_systems_no_more_often_than_its_level():
+    random, fired = np.random.default_rng(5), 0
+    for _ in range(TRIALS):
+        old, new = equal_systems(random, 2, 25)
+        delta = Ter().score(new.sum(axis=0)) - Ter().score(old.sum(axis=0))
+        fired += change_of(delta, paired_randomisation(Ter(), old, new), False) == "worse"
+    assert 0 < fired / TRIALS <= 0.05
 
 
 def test_clusters_separate_real_differences_and_put_low_ter_first():

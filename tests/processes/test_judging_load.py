@@ -31,10 +31,10 @@ def call(link, answer=None):
 def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothing(evalhub):
     acknowledged = []
 
-    def work(number, link):
+    def work(number, link, skipping=True):
         reply = call(link)
         while item := reply.get("item"):
-            skip = (number + item["sequence"]) % 17 == 0
+            skip = skipping and (number + item["sequence"]) % 17 == 0
             answer = {
                 "sequence": item["sequence"],
                 "scores": [number],
@@ -68,6 +68,8 @@ def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothi
         with evalhub.serving(port=site.url.rpartition(":")[2]):
             for judge in working:
                 judge.result()
+            for number, link in enumerate(links):  # for what was skipped after others had left
+                work(number, link, skipping=False)
             exported = evalhub.run("export", "judgments", "c", "--project=c", "--format=csv").stdout
 
     stored = [

@@ -67,6 +67,11 @@ def writes(ids):
             {"campaign": ids[Campaign], "name": "n", "active": False},
         ),
         "corpus-import-judgments upload-judgments": ("manager", {"file": upload(ratings)}),
+        "corpus-import-scores upload-scores": (
+            "manager",
+            {"metric": "comet", "file": upload(ratings)},
+        ),
+        "calibration corpus-calibration-calibrate": ("manager", {}),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
         "admin:corpora_corpus_change admin:corpora_corpus_delete": ("manager", edit),
@@ -129,6 +134,8 @@ def address(name, entry, ids):
     known = by_name | dict.fromkeys(["pk", "object_id", "id"], ids[model])
     known |= {"number": 1, "app_label": "corpora", "content_type_id": 1, "key": "forged"}
     path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
+    if "comparing" in name:
+        return f"{path}?old={SECRET}&new={SECRET}"
     return f"{path}?corpus={ids[Corpus]}" if re.search("history|new-campaign", name) else path
 
 

@@ -109,6 +109,13 @@ document.addEventListener("keydown", (event) => {
   else if (widget?.press(event.key)) event.preventDefault();
 });
 
+// Items come back to the pool, and campaigns resume, while a judge is waiting.
+setInterval(async () => {
+  if (!reply || reply.item || busy || document.hidden || reply.status === "closed") return;
+  const received = await request("");
+  if (received.item && !reply.item) show(received);
+}, 30000);
+
 const unsent = remembered()?.unsent && remembered();
 if (!(unsent && (await exchange("", unsent)))) {
   const refusal = part("message").textContent;

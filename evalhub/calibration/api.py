@@ -1,0 +1,34 @@
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.rest import ScopedView
+from evalhub.calibration import services
+from evalhub.corpora.models import Corpus
+from evalhub.jobs.api import JobSerializer
+
+
+class CalibrationViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = Corpus.objects.all()
+    filter_backends: list[Any] = []
+    pagination_class = None
+
+    @extend_schema(responses={200: OpenApiTypes.OBJECT})
+    @action(detail=True)
+    def correlations(self, request: Request, pk: str) -> Response:
+        """The stored study of metrics against judges, as `evalhub correlate --json` prints it."""
+        return Response(services.stored(self.get_object()))
+
+    @extend_schema(request=None, responses={202: JobSerializer(many=True)})
+    @action(detail=True, methods=["post"])
+    def calibrate(self, request: Request, pk: str) -> Response:
+        """Queue the study now, if it is stale."""
+        return Response(
+            JobSerializer(services.refresh(self.get_object()), many=True).data,
+            status.HTTP_202_ACCEPTED,
+        )

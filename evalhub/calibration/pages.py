@@ -1,0 +1,82 @@
+"""The console's page of metrics against judges."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from evalhub.accounts.console import Request, page, route
+from evalhub.calibration import services
+from evalhub.corpora.models import Corpus
+from evalhub.jobs.models import Job
+from evalhub.scores.charts import Axis
+from evalhub.scores.pages import corpus_context
+
+FEW_SYSTEMS = 8
+_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 230, 10, 150
+
+
+def calibration(request: Request, corpus: int) -> HttpResponse:
+    context = corpus_context(request, corpus)
+    found = context["corpus"]
+    if request.method == "POST":
+        found.require_role(request.user, Corpus.editor_role)
+        services.refresh(found)
+        return redirect("calibration", corpus)
+    study = services.stored(found)
+    jobs = Job.objects.filter(
+        project=found.project_id, kind="calibrate", arguments={"corpus": found.pk}
+    )[:1]
+    context |= {"study": study, "jobs": [job for job in jobs if job.state != Job.State.DONE]}
+    context["criteria"] = [
+        _section(study, name, context["metrics"]) for name in study.get("points", ())
+    ]
+    return page(request, "calibration/calibration.html", found.name, **context)
+
+
+def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Any]) -> dict[str, Any]:
+    def rows(key: str, level: str = "system") -> dict[str, Any]:
+        return {
+            r["metric"]: r for r in study[key] if (r["criterion"], r["level"]) == (criterion, level)
+        }
+
+    columns = {level: rows("correlations", level) for level in ("system", "document", "segment")}
+    columns |= {key: rows(key) for key in ("with_humans", "without_outliers")}
+    points = study["points"][criterion]
+    machines = sum(not point["human"] for point in points)
+    names = [name for name in metrics if name in columns["system"]]
+    return {
+        "name": criterion,
+        "matrix": [
+            {"label": metrics[name].label, **{k: c.get(name) for k, c in columns.items()}}
+            for name in names
+        ],
+        "plots": [_scatter(points, name, metrics[name].label) for name in names],
+        "systems": machines,
+        "few": machines < FEW_SYSTEMS,
+        "simulated": criterion in study["simulated"],
+        "tests": [
+            t
+            for t in study["tests"]
+            if t["criterion"] == criterion and (t["p_value"] < 0.05 or t["test"] != "williams")
+        ],
+        **{key: study[key].get(criterion) for key in ("recommended", "outliers", "maps")},
+    }
+
+
+def _scatter(points: list[dict[str, Any]], metric: str, label: str) -> dict[str, Any]:
+    points = [point for point in points if metric in point["scores"]]
+    across = Axis.around([[point["scores"][metric] for point in points]])
+    up = Axis.around([[point["judged"] for point in points]])
+    dots = [
+        {
+            **point,
+            "x": across.at(point["scores"][metric], _LEFT, _RIGHT),
+            "y": up.at(point["judged"], _BOTTOM, _TOP),
+        }
+        for point in points
+    ]
+    return {"label": label, "dots": dots, "across": across, "up": up}
+
+
+urlpatterns = [route("corpus/<int:corpus>/calibration/", calibration, "calibration")]

@@ -1,0 +1,92 @@
+"""`evalhub compare`, `correlate` and `import scores`."""
+
+from argparse import Namespace
+
+from evalhub.calibration import services as calibration
+from evalhub.cli.correlations import as_text
+from evalhub.cli.inputs import opened
+from evalhub.cli.output import present, say, table
+from evalhub.cli.work import find_corpus, running_jobs
+from evalhub.comparing import results
+from evalhub.comparing.texts import texts_named
+from evalhub.exchange import scores as files
+from evalhub.scores.services import queue_scoring
+from evalhub.systems.services import find_submission
+from scoring import InputError
+from scoring.comparison.faults import FAULTS
+
+GATE_FAILED = 1
+
+
+def compare(options: Namespace) -> int:
+    corpus = find_corpus(options, options.corpus)
+    with running_jobs():  # a gate must not pass on scores that are stale or missing
+        queue_scoring(
+            corpus, [find_submission(corpus, name) for name in (options.old, options.new)]
+        )
+    found = results.compare(texts_named(corpus, options.old, options.new, options.metric))
+    differences = found["criteria"] | found["metrics"]
+    gates = [name.lower() or found["metric"] for name in options.fail_if_worse]
+    if unknown := [name for name in gates if name not in differences]:
+        raise InputError(
+            f"Both versions have no {unknown[0]}. They have: {', '.join(differences) or 'nothing'}."
+        )
+    present(options, found, lambda: _as_text(found))
+    failed = [name for name in gates if differences[name]["change"] == "worse"]
+    say(*found["notes"], *(f"{found['new']} is significantly worse by {name}." for name in failed))
+    return GATE_FAILED if failed else 0
+
+
+def _as_text(found: results.Comparison) -> str:
+    rows = [
+        [
+            name,
+            f"{d['old']:.2f}",
+            f"{d['new']:.2f}",
+            f"{d['delta']:+.2f}",
+            "" if d["low"] is None else f"[{d['low']:+.2f}, {d['high']:+.2f}]",
+            f"{d['p_value']:.3f}",
+            d["change"],
+        ]
+        for name, d in (found["metrics"] | found["criteria"]).items()
+    ]
+    lists = {
+        "Gained": found["gained"],
+        "Lost": found["lost"],
+        "Still missed": found["missed_words"],
+    }
+    lines = [found["verdict"], f"Changed segments: {found['changed_segments']:,}", ""]
+    lines += [table(["", "Old", "New", "Change", "95% interval", "p", ""], rows), ""]
+    lines += [
+        f"{title}: " + ", ".join(f"{c['text']} ({c['count']})" for c in counts[:8])
+        for title, counts in lists.items()
+        if counts
+    ]
+    lines += [
+        f"{FAULTS[name]}: {n['old']} before, {n['new']} now"
+        for name, n in found["checks"].items()
+        if any(n.values())
+    ]
+    return "\n".join(lines)
+
+
+def correlate(options: Namespace) -> None:
+    if not options.corpus:
+        raise InputError("Name a corpus, or give --table and --human.")
+    corpus = find_corpus(options, options.corpus)
+    with running_jobs():
+        queue_scoring(corpus)
+    with running_jobs():
+        calibration.refresh(corpus)
+    study = calibration.stored(corpus)
+    present(options, study, lambda: as_text(study))
+
+
+def import_scores(options: Namespace) -> None:
+    corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
+    versions = files.import_scores(corpus, options.metric, file, options.lower_is_better)
+    present(
+        options,
+        {"metric": options.metric, "systems": versions},
+        f"Imported {options.metric} for {', '.join(versions)}.",
+    )

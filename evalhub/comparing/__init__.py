@@ -1,0 +1,1 @@
+"""Any two versions side by side: how much, where and what changed."""

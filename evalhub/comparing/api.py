@@ -1,0 +1,49 @@
+from typing import Any
+
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.rest import ScopedView, paged, validated
+from evalhub.comparing import results, segments
+from evalhub.comparing.texts import texts_named
+from evalhub.corpora.models import Corpus
+
+
+class PairQuery(serializers.Serializer):
+    old = serializers.CharField(help_text="SYSTEM@VERSION")
+    new = serializers.CharField()
+    metric = serializers.CharField(default="", help_text="For the verdict and the breakdowns.")
+
+
+class ChangesQuery(PairQuery):
+    show = serializers.ChoiceField(segments.SHOWN, default="changed")
+    search = serializers.CharField(default="")
+    domain = serializers.CharField(default="")
+    page = serializers.IntegerField(required=False)
+    page_size = serializers.IntegerField(required=False)
+
+
+class ComparisonViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = Corpus.objects.all()
+    filter_backends: list[Any] = []
+
+    @extend_schema(parameters=[PairQuery], responses={200: resolve_type_hint(results.Comparison)})
+    @action(detail=True)
+    def compare(self, request: Request, pk: str) -> Response:
+        corpus = self.get_object()
+        return Response(results.compare(texts_named(corpus, **validated(PairQuery, request))))
+
+    @extend_schema(parameters=[ChangesQuery], responses={200: paged(segments.ChangedSegment)})
+    @action(detail=True)
+    def changes(self, request: Request, pk: str) -> Response:
+        """The segments that changed, worst first."""
+        corpus, query = self.get_object(), validated(ChangesQuery, request)
+        texts = texts_named(corpus, query["old"], query["new"], query["metric"])
+        rows: Any = segments.matching_rows(texts, query["show"], query["search"], query["domain"])
+        return self.get_paginated_response(
+            [segments.described(texts, row) for row in self.paginate_queryset(rows) or []]
+        )

@@ -1,0 +1,62 @@
+"""Tables of scores that were made elsewhere."""
+
+import math
+from collections.abc import Iterator
+
+from evalhub.formats import tables
+from evalhub.formats.detection import format_of
+from evalhub.formats.files import InputFile
+from evalhub.formats.ratings import number
+
+_MISSING = {"", "na", "n/a", "nan", "none", "-"}
+_NAMES = {"system", "sys", "name", "version", "engine", "model"}
+
+
+def read_system_table(
+    file: InputFile, wanted: list[str]
+) -> tuple[list[str], dict[str, list[float]]]:
+    """A row for each system: their names, and every column of numbers, with NaN for a gap."""
+    folded = {name.casefold() for name in wanted}
+
+    def header_score(cells: list[str]) -> int:
+        return len(cells) * (folded <= {cell.strip().casefold() for cell in cells})
+
+    rows = list(_rows(file, header_score))
+    start = next((index for index, (_, cells) in enumerate(rows) if header_score(cells)), None)
+    if start is None:
+        raise file.error(f"it has no column named {' and '.join(wanted)}.")
+    (_, header), body = rows[start], rows[start + 1 :]
+    columns = {
+        h.strip(): [(line, (row + [""] * len(header))[i].strip()) for line, row in body]
+        for i, h in enumerate(header)
+    }
+    if len(columns) < len(header) or any("".join(row[len(header) :]).strip() for _, row in body):
+        raise file.error("its headings repeat, or a row has more cells than they have.")
+    texts = [name for name, cells in columns.items() if not any(_is_number(x) for _, x in cells)]
+    label = next((name for name in columns if name.casefold() in _NAMES), next(iter(texts), None))
+    names = (
+        [text for _, text in columns[label]]
+        if label is not None
+        else [str(line) for line, _ in body]
+    )
+    numeric = {name: cells for name, cells in columns.items() if name not in (label, "", *texts)}
+    return names, {name: [_score(file, *cell) for cell in cells] for name, cells in numeric.items()}
+
+
+def _rows(file: InputFile, header_score: tables.HeaderScore) -> Iterator[tuple[int, list[str]]]:
+    """WMT separates its tables by spaces."""
+    rows = [
+        (n, cells)
+        for n, cells in tables.cells_of(file, format_of(file), header_score)
+        if "".join(cells).strip()
+    ]
+    spaced = all(len(cells) == 1 for _, cells in rows)
+    return ((line, cells[0].split() if spaced else cells) for line, cells in rows)
+
+
+def _is_number(text: str) -> bool:
+    return text.lstrip("+-−.,")[:1].isdigit() and not set(text.lower()) - set("0123456789+-−.,e")
+
+
+def _score(file: InputFile, line: int, text: str) -> float:
+    return math.nan if text.lower() in _MISSING else number(file, text, "score", line)
