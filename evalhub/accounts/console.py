@@ -1,7 +1,7 @@
 """The admin site, and what all its pages share: roles, scoping and layout."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin
@@ -10,7 +10,7 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
@@ -21,6 +21,7 @@ from unfold.sites import UnfoldAdminSite
 
 from evalhub.accounts.models import InProject, Role
 
+M = TypeVar("M", bound=InProject)
 Request = Any  # an HttpRequest whose user is signed in
 
 
@@ -62,6 +63,17 @@ def page(request: Request, template: str, title: str, **context: Any) -> Templat
     return TemplateResponse(
         request, template, {**site.each_context(request), "title": title, **context}
     )
+
+
+def visible(request: Request, model: type[M], pk: int) -> M:
+    """The row, or 404 if it is not in one of the user's projects."""
+    return get_object_or_404(model.objects.allowed(request.user), pk=pk)
+
+
+def editable(request: Request, model: type[M], pk: int) -> M:
+    row = visible(request, model, pk)
+    row.require_role(request.user, row.editor_role)
+    return row
 
 
 def link(text: object, route_name: str, *arguments: object) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalhub.cli.work import find_corpus
 from evalhub.exchange import exports
-from evalhub.exchange.judgments import judgments_file
+from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.formats.hints import WRITE_FORMATS
 from evalhub.systems.services import find_submission
 from scoring import InputError

@@ -33,6 +33,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"evalhub: {error}", file=sys.stderr)
         return BAD_INPUT
+    except UnicodeEncodeError as error:
+        print(
+            f"evalhub: {error.object[:60]!a} is not valid text.",
+            file=sys.stderr,
+        )
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

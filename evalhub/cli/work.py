@@ -7,18 +7,19 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from evalhub.accounts.models import Project
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
+from scoring import InputError
 
 
 def find_corpus(options: Namespace, name: str) -> Corpus:
-    project = Project.objects.filter(name=options.project).first()
-    if project is None and options.project != "default":
-        project = named(Project.objects.all(), options.project)
-    return named(Corpus.objects.filter(project=project), name)
+    corpora = Corpus.objects.filter(project__name=options.project)
+    elsewhere = Corpus.objects.filter(name=name).first()
+    if elsewhere and not corpora.filter(name=name).exists():
+        raise InputError(f"{name} is in the project {elsewhere.project}. Name that with --project.")
+    return named(corpora, name)
 
 
 @contextmanager

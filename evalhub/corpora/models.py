@@ -11,7 +11,7 @@ from scoring.text.tokenisers import bleu_tokeniser
 
 def validate_tokeniser(name: str) -> None:
     try:
-        bleu_tokeniser(name)
+        bleu_tokeniser(name or "none")
     except InputError as error:
         raise ValidationError(str(error)) from error
 

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from evalhub.accounts.console import Request, page, route, styled
+from evalhub.accounts.console import Request, editable, page, route, styled, visible
 from evalhub.corpora import references
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus, Correction, Reference
@@ -24,7 +24,7 @@ class CorrectionForm(forms.Form):
 
 
 def list_references(request: Request, corpus: int) -> HttpResponse:
-    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    found = visible(request, Corpus, corpus)
     corrections = Correction.objects.filter(reference__corpus=found).select_related(
         "reference", "author"
     )
@@ -34,8 +34,7 @@ def list_references(request: Request, corpus: int) -> HttpResponse:
 
 
 def correct(request: Request, reference: int, number: int) -> HttpResponse:
-    found = get_object_or_404(Reference.objects.allowed(request.user), pk=reference)
-    found.require_role(request.user, Reference.editor_role)
+    found = editable(request, Reference, reference)
     corpus = found.corpus
     segment = get_object_or_404(corpus.segments, number=number)
     [text] = texts_at(found.texts.all(), [number])

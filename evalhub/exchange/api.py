@@ -16,6 +16,7 @@ from evalhub.accounts.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import exports, imports, judgments, previews, scores
+from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.limits import SEGMENT_CHARACTERS
@@ -178,7 +179,7 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
     @action(detail=True, filter_backends=[], url_path="export-judgments")
     def export_judgments(self, request: Request, pk: str) -> StreamingHttpResponse:
         corpus = self.get_object()
-        return download(judgments.judgments_file(corpus, validated(ExportQuery, request)["type"]))
+        return download(judgments_file(corpus, validated(ExportQuery, request)["type"]))
 
     @extend_schema(
         request={_MULTIPART: ScoresUpload}, responses={200: resolve_type_hint(list[str])}

@@ -6,9 +6,9 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
-from evalhub.accounts.console import Request, page, route, styled
+from evalhub.accounts.console import Request, editable, page, route, styled, visible
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import exports, imports, judgments, previews, scores
@@ -20,6 +20,7 @@ from evalhub.exchange.forms import (
     UploadForm,
     VersionForm,
 )
+from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.headings import ROLES
 from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
@@ -109,8 +110,7 @@ def upload_scores(request: Request, corpus: int) -> HttpResponse:
 def _import_into(
     request: Request, corpus: int, what: str, form_class: Any, store: Callable[..., str]
 ) -> HttpResponse:
-    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
-    found.require_role(request.user, Corpus.editor_role)
+    found = editable(request, Corpus, corpus)
     form = styled(form_class(request.POST or None, request.FILES or None))
     if form.is_valid():
         try:
@@ -122,7 +122,7 @@ def _import_into(
 
 
 def export(request: Request, corpus: int) -> HttpResponseBase:
-    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    found = visible(request, Corpus, corpus)
     kind, query = request.GET.get("type"), request.GET
     if kind not in WRITE_FORMATS:
         context = {"corpus": found, "formats": FORMAT_LABELS, "levels": SCORE_LEVELS}
@@ -134,7 +134,7 @@ def export(request: Request, corpus: int) -> HttpResponseBase:
     if query.get("level") in SCORE_LEVELS:
         return download(exports.scores_file(found, kind, query["level"]))
     if "judgments" in query:
-        return download(judgments.judgments_file(found, kind))
+        return download(judgments_file(found, kind))
     if "version" in query:
         return download(exports.translations_file(find_submission(found, query["version"]), kind))
     return download(exports.corpus_file(found, kind))

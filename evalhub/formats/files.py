@@ -22,8 +22,14 @@ from scoring import InputError
 GZIP_MAGIC = b"\x1f\x8b"
 _SAMPLE_BYTES = 200_000
 _CHUNK_BYTES = 1 << 18
-# ASCII can look like these by accident, and nobody saves translations in them.
-_UNLIKELY_ENCODINGS = ("utf-7", "hz")
+# Those that translations are saved in. Offered every encoding, chardet takes a short Windows file
+# for an old Macintosh one.
+_ENCODINGS = [
+    *["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
+    *[f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))],
+    *["iso8859-1", "iso8859-2", "iso8859-5", "iso8859-7", "iso8859-15", "koi8-r", "koi8-u"],
+    *["shift_jis", "euc-jp", "iso-2022-jp", "euc-kr", "gb18030", "big5", "ascii"],
+]
 
 
 @dataclass
@@ -86,11 +92,21 @@ class InputFile:
             except UnicodeError as error:
                 line += data.count(b"\n", 0, getattr(error, "start", 0))
                 raise self.error(f"it is not {encoding} text like the rest.", line) from error
+            if not (self.hints.encoding or encoding.lower().startswith("utf")):
+                self._refuse_mixed(data, line)
             if "\0" in text:
                 line += text.count("\n", 0, text.index("\0"))
                 raise self.error("it has a NUL byte, which text cannot hold.", line)
             line += text.count("\n")
             yield text if offset else text.removeprefix("\ufeff")
+
+    def _refuse_mixed(self, data: bytes, line: int) -> None:
+        """One stray byte makes UTF-8 pass for a code page, which would garble all its accents."""
+        text = data.decode(errors="replace")
+        stray = text.count("\ufffd")
+        if len(text) - len(text.encode("ascii", "ignore")) - stray > 3 * stray + 2:
+            line += text.count("\n", 0, max(text.find("\ufffd"), 0))
+            raise self.error("the file mixes UTF-8 with another encoding. Save it as UTF-8.", line)
 
     def whole_text(self) -> str:
         if self.size > limits.IN_MEMORY_BYTES:
@@ -106,9 +122,7 @@ class InputFile:
             except (LookupError, ValueError) as error:
                 raise InputError(f"Unknown encoding {self.hints.encoding!r}.") from error
             return self.hints.encoding
-        found = chardet.detect(
-            self._sample(), exclude_encodings=_UNLIKELY_ENCODINGS, prefer_superset=True
-        )
+        found = chardet.detect(self._sample(), include_encodings=_ENCODINGS, prefer_superset=True)
         return found["encoding"] or "utf-8"
 
     def _sample(self) -> bytes:

@@ -19,7 +19,7 @@ from evalhub.formats import (
 )
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
-from evalhub.formats.records import Reading, Row
+from evalhub.formats.records import Reading, Row, is_storable
 
 READERS: dict[str, Callable[[InputFile, Reading], Iterator[Row]]] = {
     "text": tables.read_text,
@@ -56,11 +56,7 @@ def check_row(file: InputFile, row: Row) -> None:
     if len(everything) > limits.SEGMENT_CHARACTERS < max(map(len, texts)):
         limit = f"{limits.SEGMENT_CHARACTERS:,} characters"
         raise file.error(f"a text is longer than the limit of {limit}.", row.line)
-    try:
-        storable = b"\0" not in everything.encode()
-    except UnicodeEncodeError:
-        storable = False
-    if not storable:
+    if not is_storable(everything):
         cause = "it has a NUL or half of a surrogate pair, which text cannot hold."
         raise file.error(cause, row.line)
 

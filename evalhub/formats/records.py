@@ -74,3 +74,11 @@ def reference_name(index: int) -> str:
 
 def free_reference_name(taken: Container[str]) -> str:
     return next(name for name in map(reference_name, count()) if name not in taken)
+
+
+def is_storable(text: str) -> bool:
+    """PostgreSQL takes neither NUL nor half of a surrogate pair."""
+    try:
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False

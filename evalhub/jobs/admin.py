@@ -2,12 +2,19 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
-from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, route, site
+from evalhub.accounts.console import (
+    Request,
+    ScopedAdmin,
+    VisibleChoices,
+    editable,
+    route,
+    site,
+)
 from evalhub.jobs import services
 from evalhub.jobs.models import Job
 
@@ -44,8 +51,7 @@ class JobAdmin(ScopedAdmin):
 
 @require_POST
 def retry(request: Request, job: int) -> HttpResponse:
-    failed = get_object_or_404(Job.objects.allowed(request.user), pk=job)
-    failed.require_role(request.user, Job.editor_role)
+    failed = editable(request, Job, job)
     services.retry(failed)
     return redirect("admin:jobs_job_changelist")
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
-from evalhub.accounts.console import Request, page, route, styled
+from evalhub.accounts.console import Request, page, route, styled, visible
 from evalhub.accounts.models import Role
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
@@ -41,7 +41,7 @@ def new_campaign(request: Request) -> HttpResponse:
 
 
 def campaign_page(request: Request, campaign: int) -> HttpResponse:
-    found = get_object_or_404(Campaign.objects.allowed(request.user), pk=campaign)
+    found = visible(request, Campaign, campaign)
     if request.method == "POST":
         found.require_role(request.user, Campaign.editor_role)
         _act(found, request.POST)
@@ -81,7 +81,7 @@ def _act(campaign: Campaign, posted: Any) -> None:
 
 
 def judgments(request: Request, corpus: int) -> HttpResponse:
-    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    found = visible(request, Corpus, corpus)
     context = {"may_edit": found.editable_by(request.user), **_results(found, None)}
     return page(request, "judging/judgments.html", found.name, **context)
 

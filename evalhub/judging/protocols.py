@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from evalhub.formats.limits import NAME_CHARACTERS
+from evalhub.formats.records import is_storable
 from scoring import InputError
 
 WIDGETS = ("scale", "slider", "spans", "mqm", "pair")
@@ -140,7 +141,7 @@ def _wrong_type(p: Protocol) -> str:
     ):
         return "needs lists of anchors and categories, and an object of weights"
     texts = [p.name, p.question, *p.anchors, *p.categories, *p.weights]
-    if not all(isinstance(text, str) and "\0" not in text for text in texts):
+    if not all(isinstance(text, str) and is_storable(text) for text in texts):
         return "needs text for its question, anchors and categories"
     numbers = [p.low, p.high, *p.weights.values()]
     if not all(isinstance(value, int | float) and math.isfinite(value) for value in numbers):

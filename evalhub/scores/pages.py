@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from evalhub.accounts.console import Request, page, route
+from evalhub.accounts.console import Request, editable, page, route, visible
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
@@ -48,7 +48,7 @@ def leaderboard(request: Request, corpus: int) -> HttpResponse:
 
 
 def history(request: Request, system: int) -> HttpResponse:
-    found = get_object_or_404(System.objects.allowed(request.user), pk=system)
+    found = visible(request, System, system)
     corpora = list(Corpus.objects.filter(submissions__version__system=found).distinct())
     context: dict[str, Any] = {"system": found, "corpora": corpora}
     if corpora:
@@ -83,15 +83,14 @@ def segments(request: Request, corpus: int, number: int) -> HttpResponse:
 
 @require_POST
 def rescore(request: Request, corpus: int) -> HttpResponse:
-    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
-    found.require_role(request.user, Corpus.editor_role)
+    found = editable(request, Corpus, corpus)
     if not services.queue_scoring(found):
         messages.info(request, "All scores are up to date.")
     return redirect("leaderboard", corpus)
 
 
 def corpus_context(request: Request, corpus: int) -> dict[str, Any]:
-    found = get_object_or_404(Corpus.objects.allowed(request.user), pk=corpus)
+    found = visible(request, Corpus, corpus)
     check_domain(found, request.GET.get("domain", ""))
     return {
         "corpus": found,

@@ -1,4 +1,5 @@
 import datetime
+import json
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -6,6 +7,7 @@ from django.db import models
 from evalhub.accounts.models import InProject, Project, validate_name
 from evalhub.corpora.models import Corpus, NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
+from evalhub.formats.records import is_storable
 
 
 def validate_part(name: str) -> None:
@@ -17,6 +19,9 @@ def validate_part(name: str) -> None:
 def validate_metadata(metadata: object) -> None:
     if not isinstance(metadata, dict):
         raise ValidationError('Metadata must be a JSON object, such as {"commit": "4f2a"}.')
+    text = json.dumps(metadata, ensure_ascii=False)
+    if "\\u0000" in text or not is_storable(text):
+        raise ValidationError("Metadata cannot hold a NUL or half of a surrogate pair.")
 
 
 class System(InProject):

@@ -221,7 +221,7 @@ def _recommendation(
         (row["pearson"] for row in rows if (row["metric"], row["level"]) == (best, "system")), None
     )
     obstacles = {
-        f"Only {items} {level}s were judged.": level != "system" and items < ENOUGH_ITEMS,
+        f"Too few {level}s were judged: {items}.": level != "system" and items < ENOUGH_ITEMS,
         "No metric clearly follows the judges.": low is None or low <= 0,
         f"{best} does best on {level}s, but orders the systems against the judges.": (across or 0)
         < 0,

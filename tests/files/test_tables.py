@@ -90,6 +90,7 @@ def test_ids_and_text_stay_text(file):
         ("t.csv", 'source,ref\na,b\n"c,d\ne,f\n', "t.csv, line 3: .*quotation mark"),
         ("t.csv", "source,ref\na,b\nc,\0\n", "t.csv, line 3: .*NUL"),
         ("t.jsonl", '{"source": "a"}\n{"source": "\\u0000"}\n', "t.jsonl, line 2: .*NUL"),
+        ("t.csv", CSV.encode() + b"caf\xe9,b\n", "t.csv, line 4: .*mixes UTF-8"),
         ("t.jsonl", '{"source": "\\ud800"}\n', "line 1: .*surrogate"),
         ("t.jsonl", '{"source": "a"}\n{"source": ["b"]}\n', "line 2: source must be text"),
         ("t.jsonl", '{"source": "a"}\n{"source": "b\n', "line 2: it is not one JSON object"),
@@ -129,6 +130,21 @@ def test_in_line_aligned_text_only_a_line_break_ends_a_segment():
     file = file_of("\r\n".join(lines).encode("utf-8-sig"))
     assert [row.source for row in read(source=file)[0]] == lines
     assert [row.source for row in read(file)[0]] == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It’s a “test”.", "cp1252"),
+        ("¿Cuál es el año?", "cp1252"),
+        ("Příliš žluťoučký kůň úpěl.", "cp1250"),
+        ("Сегодня хорошая погода.", "cp1251"),
+        ("今日はいい天気です。", "cp932"),
+        ("今天天气很好，我们去公园散步吧。", "gb18030"),
+    ],
+)
+def test_short_files_in_legacy_code_pages(text, encoding):
+    assert list(file_of(text.encode(encoding)).lines()) == [text]
 
 
 def test_an_accent_far_into_a_legacy_file_is_read_rightly():

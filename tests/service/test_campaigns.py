@@ -9,7 +9,7 @@ from django.db.models import F
 from django.test import Client
 
 from evalhub.corpora.references import store
-from evalhub.exchange.judgments import judgments_file
+from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.judging import links, services
 from evalhub.judging.models import Assignment
 from evalhub.judging.protocols import BUILT_IN

@@ -5,7 +5,8 @@ from statistics import mean
 import pytest
 
 from evalhub.exchange import imports
-from evalhub.exchange.judgments import import_judgments, judgments_file
+from evalhub.exchange.judgment_exports import judgments_file
+from evalhub.exchange.judgments import import_judgments
 from evalhub.formats.files import InputFile
 from evalhub.judging.models import Assignment
 from evalhub.judging.results import judgments

@@ -103,6 +103,17 @@ def test_the_same_submission_twice_is_harmless(api, corpus):
     assert Version.objects.get().metadata == {"beam": 4}
 
 
+@pytest.mark.parametrize("metadata", [{"a": "\0"}, {"a": "\ud800"}, ["a"]])
+def test_metadata_that_cannot_be_stored_is_refused(api, corpus, metadata):
+    body = {"corpus": corpus.pk, "name": "mt@1", "translations": GOOD, "metadata": metadata}
+    assert api.post("/api/v1/submissions/", body, "application/json").status_code == 400
+
+
+def test_a_corpuss_tokeniser_can_be_cleared(api, corpus):
+    reply = api.patch(f"/api/v1/corpora/{corpus.pk}/", {"tokeniser": ""}, "application/json")
+    assert reply.json()["tokeniser"] == ""
+
+
 def test_the_upload_page_shows_why_it_refused(pages, corpus):
     form = {"corpus": corpus.pk, "system": "mt", "version": "1", "file": upload(GOOD[:3])}
     assert "upload.txt: it has 3 lines" in pages.post("/admin/upload/version/", form).text
