@@ -62,7 +62,7 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
         "progress": services.progress(found),
     }
     context |= {"remarks": remarks.select_related("judge", "item")[:REMARKS_SHOWN]}
-    if may_edit and found.open_nonce:
+    if may_edit and found.open_nonce and found.state == Campaign.State.OPEN:
         context["open_link"] = request.build_absolute_uri(links.open_path(found))
     return page(
         request, "judging/campaign.html", found.name, **context, **_results(found.corpus, found)
