@@ -28,12 +28,8 @@ def load_demo() -> str:
     if is_new:
         add_campaigns(corpus := _translated_corpus(project))
         calibration.refresh(corpus)
-    trial = (
-        Campaign.objects.filter(corpus__project=project, state="open")
-        .exclude(open_nonce="")
-        .first()
-    )
-    return open_path(trial) if trial else ""
+    campaigns = Campaign.objects.filter(corpus__project=project)
+    return next(filter(None, map(open_path, campaigns)), "")
 
 
 def _translated_corpus(project: Project) -> Corpus:

@@ -26,5 +26,8 @@ def judge_path(judge: Judge) -> str | None:
     return reverse("judge", args=[_key("judge", judge.pk, judge.nonce)])
 
 
-def open_path(campaign: Campaign) -> str:
+def open_path(campaign: Campaign) -> str | None:
+    """None unless guests may join now."""
+    if not campaign.open_nonce or campaign.state != Campaign.State.OPEN:
+        return None
     return reverse("join", args=[_key("guests", campaign.pk, campaign.open_nonce)])

@@ -62,8 +62,8 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
         "progress": services.progress(found),
     }
     context |= {"remarks": remarks.select_related("judge", "item")[:REMARKS_SHOWN]}
-    if may_edit and found.open_nonce and found.state == Campaign.State.OPEN:
-        context["open_link"] = request.build_absolute_uri(links.open_path(found))
+    if may_edit and (open_path := links.open_path(found)):
+        context["open_link"] = request.build_absolute_uri(open_path)
     return page(
         request, "judging/campaign.html", found.name, **context, **_results(found.corpus, found)
     )
