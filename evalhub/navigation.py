@@ -18,6 +18,8 @@ SIDEBAR = [
             _item("Versions", "history", "admin:systems_version_changelist"),
             _item("Submissions", "translate", "admin:systems_submission_changelist"),
             _item("Campaigns", "rate_review", "admin:judging_campaign_changelist"),
+            _item("Rankers", "model_training", "admin:rankers_ranker_changelist"),
+            _item("Rankings", "sort", "admin:rankers_ranking_changelist"),
             _item("Jobs", "pending_actions", "admin:jobs_job_changelist"),
         ]
     },

@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "evalhub.scores",
     "evalhub.judging",
     "evalhub.calibration",
+    "evalhub.rankers",
     "evalhub.exchange",
 ]
 MIDDLEWARE = [
@@ -82,6 +83,13 @@ TEMPLATES = [
         },
     }
 ]
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {"location": home.home() / "files", "allow_overwrite": True},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True  # serves from the installed packages, with no collectstatic step
@@ -167,8 +175,14 @@ UNFOLD = {
 JOB_HANDLERS = {
     "score": "evalhub.scores.tasks.score_submission",
     "calibrate": "evalhub.calibration.tasks.calibrate",
+    "train": "evalhub.rankers.tasks.train",
+    "evaluate": "evalhub.rankers.tasks.evaluate",
+    "rank": "evalhub.rankers.tasks.rank",
 }
-UPKEEP = ["evalhub.calibration.services.refresh_all"]  # run with each sweep
+UPKEEP = [
+    "evalhub.calibration.services.refresh_all",
+    "evalhub.rankers.files.remove_unclaimed",
+]  # run with each sweep
 CELERY_BROKER_URL = os.environ.get("EVALHUB_BROKER_URL") or "pgmq://database"
 if CELERY_BROKER_URL == "pgmq://database":
     CELERY_BROKER_TRANSPORT = "evalhub.jobs.transport:Transport"

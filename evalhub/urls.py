@@ -14,6 +14,7 @@ from evalhub.exchange import api as exchange
 from evalhub.health import health
 from evalhub.jobs import api as jobs
 from evalhub.judging import api as judging
+from evalhub.rankers import api as rankers
 from evalhub.scores import api as scores
 from evalhub.systems import api as systems
 
@@ -38,6 +39,9 @@ api.register("judges", judging.JudgeViewSet)
 api.register("corpora", judging.CorpusJudgmentsViewSet, "corpus-judging")
 api.register("corpora", comparing.ComparisonViewSet, "corpus-comparing")
 api.register("corpora", calibration.CalibrationViewSet, "corpus-calibration")
+api.register("rankers", rankers.RankerViewSet)
+api.register("evaluations", rankers.EvaluationViewSet)
+api.register("rankings", exchange.RankingViewSet)
 api.register("scores", scores.ScoreViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
@@ -56,6 +60,7 @@ urlpatterns = [
     path("", include("evalhub.judging.views")),
     path("", include("evalhub.comparing.pages")),
     path("", include("evalhub.calibration.pages")),
+    path("", include("evalhub.rankers.pages")),
     path("", include("evalhub.exchange.pages")),
     path("admin/", site.urls),
 ]

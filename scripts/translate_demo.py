@@ -49,13 +49,15 @@ def flan_t5(lines: list[str]) -> list[str]:
 
 
 if __name__ == "__main__":
-    source = read("source.es")
+    source, incoming = read("source.es"), read("incoming/source.es")
     terms = dict(line.split("\t") for line in read("glossary.tsv")[1:])
     translations = {
         "Apertium-1": apertium(source),
         "Apertium-2": apertium_with_glossary(source, terms),
         "FLAN-T5-1": flan_t5(source),
         "FLAN-T5-2": flan_t5(substitute(source, terms)),
+        "incoming/Apertium-2": apertium_with_glossary(incoming, terms),
+        "incoming/FLAN-T5-2": flan_t5(substitute(incoming, terms)),
     }
     for version, output in translations.items():
         (DATA / f"{version}.en").write_text("\n".join(output) + "\n", encoding="utf-8")

@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Model, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -19,7 +19,8 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
-from evalhub.accounts.models import InProject, Role
+from evalhub.accounts.models import InProject, Project, Role
+from scoring import InputError
 
 M = TypeVar("M", bound=InProject)
 Request = Any  # an HttpRequest whose user is signed in
@@ -63,6 +64,42 @@ def page(request: Request, template: str, title: str, **context: Any) -> Templat
     return TemplateResponse(
         request, template, {**site.each_context(request), "title": title, **context}
     )
+
+
+def form_page(
+    request: Request,
+    form: forms.BaseForm,
+    title: str,
+    button: str,
+    submit: Callable[..., HttpResponse],
+    template: str = "form.html",
+) -> HttpResponse:
+    """Give a valid form's fields to `submit`. Its refusal is shown on the form."""
+    if styled(form).is_valid():
+        try:
+            return submit(**form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return page(request, template, title, form=form, button=button)
+
+
+def in_project(title: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
+    """For a page that makes something in a project. A manager of several is asked which."""
+
+    def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        def choose(request: Request) -> HttpResponse:
+            projects = list(Project.objects.allowed(request.user, Role.MANAGER))
+            if not projects:
+                raise PermissionDenied("This needs the role manager in a project.")
+            asked = request.GET.get("project")
+            chosen = [one for one in projects if asked in (None, str(one.pk))]
+            if len(chosen) == 1:
+                return view(request, chosen[0])
+            return page(request, "choose_project.html", title, projects=projects)
+
+        return choose
+
+    return decorate
 
 
 def visible(request: Request, model: type[M], pk: int) -> M:
@@ -134,6 +171,30 @@ class ScopedAdmin(ModelAdmin):
         """Count what goes with a row. Django would load and list every segment."""
         counts = _dependents(self.model.objects.filter(pk__in=[row.pk for row in objs]))
         return [str(row) for row in objs], counts, set(), []
+
+
+class ListOfPages(ScopedAdmin):
+    """Lists and deletes rows that have a page of their own, and are made on another."""
+
+    page_route: str
+    add_route = ""
+    list_display_links = None
+    fields = ["page"]
+
+    def has_add_permission(self, request: Request) -> bool:
+        return bool(self.add_route) and super().has_add_permission(request)
+
+    def has_change_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
+
+    def add_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
+        if not self.add_route:
+            raise PermissionDenied
+        return redirect(self.add_route)
+
+    @admin.display(description="Name")
+    def page(self, row: Model) -> str:
+        return link(row, self.page_route, row.pk)
 
 
 def _dependents(rows: QuerySet, depth: int = 2) -> dict[str, int]:

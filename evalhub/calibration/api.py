@@ -2,7 +2,7 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import status, viewsets
+from rest_framework import viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from evalhub.accounts.rest import ScopedView
 from evalhub.calibration import services
 from evalhub.corpora.models import Corpus
-from evalhub.jobs.api import JobSerializer
+from evalhub.jobs.api import JobSerializer, accepted
 
 
 class CalibrationViewSet(ScopedView, viewsets.GenericViewSet):
@@ -28,7 +28,4 @@ class CalibrationViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"])
     def calibrate(self, request: Request, pk: str) -> Response:
         """Queue the study now, if it is stale."""
-        return Response(
-            JobSerializer(services.refresh(self.get_object()), many=True).data,
-            status.HTTP_202_ACCEPTED,
-        )
+        return accepted(services.refresh(self.get_object()))

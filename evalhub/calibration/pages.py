@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from evalhub.accounts.console import Request, page, route
 from evalhub.calibration import services
 from evalhub.corpora.models import Corpus
-from evalhub.jobs.models import Job
+from evalhub.jobs.services import unsettled
 from evalhub.scores.charts import Axis
 from evalhub.scores.pages import corpus_context
 
@@ -24,10 +24,7 @@ def calibration(request: Request, corpus: int) -> HttpResponse:
         services.refresh(found)
         return redirect("calibration", corpus)
     study = services.stored(found)
-    jobs = Job.objects.filter(
-        project=found.project_id, kind="calibrate", arguments={"corpus": found.pk}
-    )[:1]
-    context |= {"study": study, "jobs": [job for job in jobs if job.state != Job.State.DONE]}
+    context |= {"study": study, "jobs": unsettled(found.project_id, "calibrate", corpus=corpus)}
     context["criteria"] = [
         _section(study, name, context["metrics"]) for name in study.get("points", ())
     ]

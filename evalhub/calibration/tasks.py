@@ -9,23 +9,20 @@ from evalhub.calibration.services import inputs_of
 from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.locks import held
-from evalhub.jobs.runner import Progress
+from evalhub.jobs.runner import Progress, still_there
 from evalhub.judging.results import Table, tables_of
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
-from scoring import InputError
 from scoring.arrays import Array, sum_by
 from scoring.stats import study as studies
 from scoring.stats.correlation import fitted_line
 
 
 def calibrate(report: Progress, corpus: int) -> None:
-    found = Corpus.objects.filter(pk=corpus).first()
-    if found is None:
-        raise InputError("The corpus was deleted.")
+    found = still_there(Corpus, corpus)
     with held("calibration", corpus):
         inputs, study, tables = inputs_of(found), studies.empty_study(), tables_of(found)
         extras: dict[str, Any] = {"points": {}, "maps": {}, "simulated": []}

@@ -13,31 +13,31 @@ from scoring import InputError
 
 
 def corpus(options: Namespace) -> None:
-    _write(options, exports.corpus_file(find_corpus(options, options.corpus), _format(options)))
+    write(options, exports.corpus_file(find_corpus(options, options.corpus), format_for(options)))
 
 
 def translations(options: Namespace) -> None:
     submission = find_submission(find_corpus(options, options.corpus), options.version)
-    _write(options, exports.translations_file(submission, _format(options)))
+    write(options, exports.translations_file(submission, format_for(options)))
 
 
 def scores(options: Namespace) -> None:
     found = find_corpus(options, options.corpus)
-    _write(options, exports.scores_file(found, _format(options), options.level))
+    write(options, exports.scores_file(found, format_for(options), options.level))
 
 
 def judgments(options: Namespace) -> None:
-    _write(options, judgments_file(find_corpus(options, options.corpus), _format(options)))
+    write(options, judgments_file(find_corpus(options, options.corpus), format_for(options)))
 
 
-def _format(options: Namespace) -> str:
+def format_for(options: Namespace) -> str:
     if options.format or not options.output:
         return str(options.format or "jsonl")
     suffix = Path(options.output).suffix.lower().removeprefix(".")
     return suffix if suffix in WRITE_FORMATS else "jsonl" if suffix in ("json", "") else "text"
 
 
-def _write(options: Namespace, export: exports.Export) -> None:
+def write(options: Namespace, export: exports.Export) -> None:
     if not options.output:
         if export.suffix in ("xlsx", "zip") and sys.stdout.isatty():
             raise InputError(f"This is a {export.suffix} file. Name one with -o.")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
 
-from evalhub.cli.parser import build_parser
+from evalhub.cli.arguments import build_parser
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -22,8 +22,7 @@ def serve(options: Namespace) -> None:
 def demo(options: Namespace) -> None:
     with supervisor.listen(options.host, options.port) as listener:
         say("Loading the demo. The first start compiles the metrics, which takes a few seconds.")
-        with running_jobs():
-            trial = load_demo()
+        trial = load_demo(running_jobs)
         administrator = User.objects.filter(is_superuser=True, is_active=True).first()
         _serve(options, listener, accounts.administrator_without_password() or administrator, trial)
 

@@ -7,11 +7,16 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from evalhub.accounts.models import Project
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from scoring import InputError
+
+
+def find_project(options: Namespace) -> Project:
+    return named(Project.objects.all(), options.project)
 
 
 def find_corpus(options: Namespace, name: str) -> Corpus:

@@ -65,7 +65,7 @@ def as_segments(corpus: Corpus) -> Segments:
 def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> TestSet:
     """The corpus as `scoring` takes it. Text is read only when a batch needs it."""
     size = corpus.segment_count
-    documents = _column(corpus.segments.all(), "document_number", size, np.int32)
+    documents = document_numbers(corpus)
     domains = _column(corpus.documents.all(), "domain", corpus.document_count, object)
     table = BackgroundTable.objects.filter(corpus=corpus).first()
     background = table.as_background() if table else None
@@ -80,6 +80,11 @@ def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> Test
         domains=domains[documents - 1].tolist() if corpus.domains else None,
         real_documents=corpus.documents_marked,
     )
+
+
+def document_numbers(corpus: Corpus) -> Array:
+    """For each segment."""
+    return _column(corpus.segments.all(), "document_number", corpus.segment_count, np.int32)
 
 
 def _column(rows: QuerySet, field: str, size: int, dtype: type) -> Array:

@@ -1,5 +1,7 @@
 """Loads the demo through the same services as any user's data."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from django.db import transaction
@@ -12,24 +14,41 @@ from evalhub.exchange import imports
 from evalhub.formats.files import InputFile
 from evalhub.judging.links import open_path
 from evalhub.judging.models import Campaign
+from evalhub.rankers import services as rankers
+from evalhub.rankers.recipes import Recipe, find_output
 
 DATA = Path(__file__).parent / "data"
 ENGINES = ("Apertium", "FLAN-T5")
+JobRunner = Callable[[], AbstractContextManager[None]]
 
 
-@transaction.atomic
-def load_demo() -> str:
+def load_demo(run_jobs: JobRunner) -> str:
     """Returns the path of an open link to judge by, if there is one.
 
     A project `demo` that exists is left alone, since users may have changed it.
     """
     about = "Business e-mails before and after a glossary update."
-    project, is_new = Project.objects.get_or_create(name="demo", defaults={"description": about})
-    if is_new:
-        add_campaigns(corpus := _translated_corpus(project))
-        calibration.refresh(corpus)
+    with transaction.atomic():
+        project, new = Project.objects.get_or_create(name="demo", defaults={"description": about})
+        if new:
+            _fill(project, run_jobs)
     campaigns = Campaign.objects.filter(corpus__project=project)
     return next(filter(None, map(open_path, campaigns)), "")
+
+
+def _fill(project: Project, run_jobs: JobRunner) -> None:
+    """Each step needs the jobs before it to be done."""
+    recipe = Recipe(["business-emails:Apertium@2"], label="chrf", pseudo_references=["FLAN-T5"])
+    with run_jobs():
+        add_campaigns(corpus := _translated_corpus(project))
+        _incoming_corpus(project)
+    with run_jobs():
+        calibration.refresh(corpus)
+        rankers.train(project, "emails", recipe)
+    ranker, batch = project.rankers.get(), find_output(project, "incoming-emails:Apertium")
+    with run_jobs():
+        rankers.evaluate(ranker, batch)
+        rankers.rank(ranker, batch)
 
 
 def _translated_corpus(project: Project) -> Corpus:
@@ -49,6 +68,20 @@ def _translated_corpus(project: Project) -> Corpus:
             corpus, f"{engine}@2", file=output, glossary=glossary, note="glossary update"
         )
     return corpus
+
+
+def _incoming_corpus(project: Project) -> None:
+    corpus = imports.import_corpus(
+        project,
+        "incoming-emails",
+        source=_file("incoming/source.es"),
+        references=[_file("incoming/reference.en")],
+        docs=_file("incoming/documents.tsv"),
+        languages="es-en",
+        description="Model-written e-mails to rank. The references serve only to check the ranker.",
+    ).corpus
+    for engine in ENGINES:
+        imports.submit(corpus, f"{engine}@2", file=_file(f"incoming/{engine}-2.en"))
 
 
 def _file(name: str) -> InputFile:

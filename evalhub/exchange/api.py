@@ -15,12 +15,13 @@ from evalhub.accounts.models import Project
 from evalhub.accounts.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, judgments, previews, scores
+from evalhub.exchange import exports, imports, judgments, previews, ranking_files, scores
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.limits import SEGMENT_CHARACTERS
 from evalhub.jobs.api import JobSerializer
+from evalhub.rankers import api as rankers
 from evalhub.systems import api as systems
 
 
@@ -102,6 +103,11 @@ class ScoresUpload(Hinted):
     lower_is_better = serializers.BooleanField(required=False)
 
 
+class RankerInputUpload(Hinted):
+    kind = serializers.ChoiceField(list(ranking_files.IMPORTS))
+    file = serializers.FileField()
+
+
 class ExportQuery(serializers.Serializer):
     # DRF keeps `format` for choosing a renderer.
     type = serializers.ChoiceField(WRITE_FORMATS, default="jsonl")
@@ -109,6 +115,10 @@ class ExportQuery(serializers.Serializer):
 
 class ScoresExportQuery(ExportQuery):
     level = serializers.ChoiceField(SCORE_LEVELS, default="corpus")
+
+
+class RankingExportQuery(ExportQuery):
+    part = serializers.ChoiceField(list(ranking_files.PARTS), default="all")
 
 
 class StoredSerializer(serializers.Serializer):
@@ -210,6 +220,23 @@ class SubmissionViewSet(systems.SubmissionViewSet, Downloads):
         return download(
             exports.translations_file(submission, validated(ExportQuery, request)["type"])
         )
+
+    @extend_schema(
+        request={_MULTIPART: RankerInputUpload}, responses={200: resolve_type_hint(dict[str, str])}
+    )
+    @action(detail=True, methods=["post"], url_path="ranker-input")
+    def ranker_input(self, request: Request, pk: str) -> Response:
+        """Store a back-translation, or columns of features, for rankers to use."""
+        submission, given = self.get_object(), _arguments(RankerInputUpload, request)
+        return Response({"detail": ranking_files.IMPORTS[given["kind"]](submission, given["file"])})
+
+
+class RankingViewSet(rankers.RankingViewSet, Downloads):
+    @extend_schema(parameters=[RankingExportQuery], responses=_FILE)
+    @action(detail=True, filter_backends=[])
+    def export(self, request: Request, pk: str) -> StreamingHttpResponse:
+        ranking, query = self.get_object(), validated(RankingExportQuery, request)
+        return download(ranking_files.ranking_file(ranking, query["type"], query["part"]))
 
 
 class ReferenceViewSet(corpora.ReferenceViewSet):

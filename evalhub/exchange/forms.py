@@ -129,3 +129,14 @@ class ScoresForm(forms.Form):
     metric = forms.CharField(help_text="Its name, such as comet.")
     file = _file("Scores", "A table of system, segment and score, for every segment.", True)
     lower_is_better = forms.BooleanField(required=False)
+
+
+class RankerInputForm(forms.Form):
+    kind = forms.ChoiceField(
+        label="The file holds",
+        choices=[
+            ("back-translation", "The output translated back, a line for each segment"),
+            ("features", "Columns of numbers, a row for each segment"),
+        ],
+    )
+    file = forms.FileField()

@@ -8,13 +8,14 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from evalhub.accounts.console import Request, editable, page, route, styled, visible
+from evalhub.accounts.console import Request, editable, form_page, page, route, styled, visible
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, judgments, previews, scores
+from evalhub.exchange import exports, imports, judgments, previews, ranking_files, scores
 from evalhub.exchange.forms import (
     CorpusForm,
     JudgmentsForm,
+    RankerInputForm,
     ReferenceForm,
     ScoresForm,
     UploadForm,
@@ -24,6 +25,8 @@ from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.headings import ROLES
 from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
+from evalhub.rankers.models import Ranking
+from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
 from scoring import InputError
 
@@ -111,14 +114,32 @@ def _import_into(
     request: Request, corpus: int, what: str, form_class: Any, store: Callable[..., str]
 ) -> HttpResponse:
     found = editable(request, Corpus, corpus)
-    form = styled(form_class(request.POST or None, request.FILES or None))
-    if form.is_valid():
-        try:
-            messages.success(request, store(found, **with_input_files(form.cleaned_data)))
-            return redirect("judgments" if what == "judgments" else "leaderboard", corpus)
-        except InputError as error:
-            form.add_error(None, str(error))
-    return page(request, "form.html", f"Import {what} of {found}", form=form, button="Import")
+
+    def submit(**fields: Any) -> HttpResponse:
+        messages.success(request, store(found, **with_input_files(fields)))
+        return redirect("judgments" if what == "judgments" else "leaderboard", corpus)
+
+    form = form_class(request.POST or None, request.FILES or None)
+    return form_page(request, form, f"Import {what} of {found}", "Import", submit)
+
+
+def upload_ranker_input(request: Request, submission: int) -> HttpResponse:
+    found = editable(request, Submission, submission)
+
+    def store(corpus: Corpus, kind: str, file: Any) -> str:
+        return ranking_files.IMPORTS[kind](found, file)
+
+    return _import_into(
+        request, found.corpus_id, f"inputs for ranking {found.version}", RankerInputForm, store
+    )
+
+
+def export_ranking(request: Request, ranking: int) -> HttpResponseBase:
+    found = visible(request, Ranking, ranking)
+    kind, part = request.GET.get("type", "xlsx"), request.GET.get("part", "all")
+    if kind not in WRITE_FORMATS or part not in ranking_files.PARTS:
+        raise InputError("There is no such export.")
+    return download(ranking_files.ranking_file(found, kind, part))
 
 
 def export(request: Request, corpus: int) -> HttpResponseBase:
@@ -147,4 +168,6 @@ urlpatterns = [
     route("corpus/<int:corpus>/judgments/upload/", upload_judgments, "upload-judgments"),
     route("corpus/<int:corpus>/scores/upload/", upload_scores, "upload-scores"),
     route("corpus/<int:corpus>/export/", export, "exports"),
+    route("submission/<int:submission>/inputs/", upload_ranker_input, "upload-ranker-input"),
+    route("ranking/<int:ranking>/export/", export_ranking, "export-ranking"),
 ]

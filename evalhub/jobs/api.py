@@ -15,6 +15,11 @@ class JobSerializer(serializers.ModelSerializer):
         exclude = ["arguments"]
 
 
+def accepted(queued: Job | list[Job]) -> Response:
+    data = JobSerializer(queued, many=isinstance(queued, list)).data
+    return Response(data, status.HTTP_202_ACCEPTED)
+
+
 class JobViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
     queryset = Job.objects.all()
     serializer_class = JobSerializer
@@ -24,5 +29,4 @@ class JobViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
         """Queue a failed job's work as a new job."""
-        job = services.retry(self.get_object())
-        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+        return accepted(services.retry(self.get_object()))

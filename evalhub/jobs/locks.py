@@ -8,7 +8,7 @@ from django.db import Error, connection
 
 
 @contextmanager
-def held(kind: str, number: int, *, wait: bool = True) -> Iterator[bool]:
+def held(kind: str, number: int | str, *, wait: bool = True) -> Iterator[bool]:
     """Hold the lock, and yield whether it was had. With `wait` it always is."""
     digest = hashlib.sha256(f"{kind}:{number}".encode()).digest()
     key = int.from_bytes(digest[:8], signed=True)

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import InterfaceError, connection
-from django.db.models import F
+from django.db.models import F, Model
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -15,6 +16,7 @@ from scoring import InputError
 
 MAX_ATTEMPTS = 3
 Progress = Callable[[float], None]
+M = TypeVar("M", bound=Model)
 logger = logging.getLogger(__name__)
 
 
@@ -39,6 +41,13 @@ def run(job_id: int, on_progress: Progress | None = None) -> None:
             state=Job.State.RUNNING, attempts=F("attempts") + 1, progress=0, started=timezone.now()
         )
         row.update(**_outcome(job, report), finished=timezone.now())
+
+
+def still_there(model: type[M], pk: int) -> M:
+    """The row that a job was queued for."""
+    if row := model._default_manager.filter(pk=pk).first():
+        return row
+    raise InputError(f"The {model._meta.verbose_name} was deleted.")
 
 
 def _outcome(job: Job, report: Progress) -> dict[str, object]:

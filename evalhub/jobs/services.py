@@ -37,6 +37,13 @@ def retry(job: Job) -> Job:
     return enqueue(job.project, job.kind, job.title, **job.arguments)
 
 
+def unsettled(project: int, kind: str, **arguments: Any) -> list[Job]:
+    """Of the work with these arguments, the latest jobs that are not done."""
+    jobs = Job.objects.filter(project=project, kind=kind, arguments__contains=arguments)
+    latest = jobs.order_by("arguments", "-id").distinct("arguments")
+    return [job for job in latest if job.state != Job.State.DONE]
+
+
 @contextmanager
 def kept_here() -> Iterator[list[Job]]:
     """Collect new jobs instead of sending them, for a caller that will `finish` them itself."""

@@ -30,6 +30,7 @@ class CampaignSerializer(serializers.ModelSerializer):
             "per_item",
             "checks",
             "changed_only",
+            "selection",
             "created",
         ]
         fields = [*read_only_fields, "criteria", "state"]

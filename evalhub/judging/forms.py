@@ -15,6 +15,7 @@ _LABELS = {
     "mqm": "MQM: errors by kind and severity",
     "pairwise": "Pairwise preference",
 }
+PROTOCOL_CHOICES = [(name, _LABELS[name]) for name in BUILT_IN]
 _MOST_VERSIONS_PRESELECTED = 4
 
 
@@ -29,7 +30,7 @@ class CampaignForm(forms.Form):
     versions = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     criteria = forms.MultipleChoiceField(
         required=False,
-        choices=[(name, _LABELS[name]) for name in BUILT_IN],
+        choices=PROTOCOL_CHOICES,
         widget=forms.CheckboxSelectMultiple,
     )
     against = forms.ChoiceField(

@@ -33,6 +33,7 @@ class Campaign(InProject):
         default=10, help_text="The percentage of a judge's work that is repeats and controls."
     )
     changed_only = models.BooleanField(default=False)
+    selection = models.TextField(blank=True, help_text="What it is on, if not the whole corpus.")
     open_nonce = models.CharField(max_length=16, blank=True, help_text="Set if guests may join.")
     created = models.DateTimeField(auto_now_add=True)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
+from django.db.models import Q
 
 from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
@@ -19,6 +20,8 @@ from scoring.stats.agreement import krippendorff_alpha, weighted_kappa
 from scoring.stats.means import Mean, item_means
 from scoring.stats.resampling import interval
 from scoring.stats.units import units_of
+
+_WHOLE_CORPUS = Q(changed_only=False, selection="")
 
 
 class Change(TypedDict):
@@ -76,7 +79,7 @@ class Judgments(TypedDict):
 
 def tables_of(corpus: Corpus, campaign: Campaign | None = None) -> dict[str, "Table"]:
     """By criterion, of one campaign, or of all that sampled the whole corpus."""
-    campaigns = [campaign] if campaign else list(corpus.campaigns.filter(changed_only=False))
+    campaigns = [campaign] if campaign else list(corpus.campaigns.filter(_WHOLE_CORPUS))
     by_name: dict[str, list[Criterion]] = {}
     for criterion in Criterion.objects.filter(campaign__in=campaigns):
         by_name.setdefault(criterion.name, []).append(criterion)
@@ -87,14 +90,17 @@ def tables_of(corpus: Corpus, campaign: Campaign | None = None) -> dict[str, "Ta
 
 def judgments(corpus: Corpus, campaign: Campaign | None = None) -> Judgments:
     submissions = list(submissions_of(corpus))
-    apart = [] if campaign else list(corpus.campaigns.filter(changed_only=True))
+    apart = [] if campaign else list(corpus.campaigns.exclude(_WHOLE_CORPUS))
     return {
         "corpus": corpus.name,
         "campaign": campaign.name if campaign else None,
         "criteria": {
             name: table.result(submissions) for name, table in tables_of(corpus, campaign).items()
         },
-        "notes": [f"{one} judged only what changed, so its results stand apart." for one in apart],
+        "notes": [
+            f"{one} judged only {one.selection or 'what changed'}, so its results stand apart."
+            for one in apart
+        ],
     }
 
 

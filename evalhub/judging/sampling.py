@@ -9,6 +9,7 @@ import numpy as np
 
 from evalhub.corpora.columns import BATCH_ROWS, at_numbers, texts_at
 from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import document_numbers
 from evalhub.judging.protocols import Protocol
 from evalhub.systems.models import Submission
 from scoring import InputError
@@ -30,17 +31,23 @@ class Draft(NamedTuple):
 
 class Sampler:
     def __init__(
-        self, corpus: Corpus, submissions: Sequence[Submission], seed: int, changed_only: bool
+        self,
+        corpus: Corpus,
+        submissions: Sequence[Submission],
+        seed: int,
+        changed_only: bool,
+        among: Array | None = None,
     ) -> None:
+        """`among` marks the segments to draw from, if not all."""
         self.corpus, self.submissions, self.seed = corpus, submissions, seed
         self.references = list(corpus.references.all())
-        numbers = corpus.segments.order_by("number").values_list("document_number", flat=True)
-        self.documents = np.fromiter(numbers.iterator(50_000), np.int64)
+        self.documents = document_numbers(corpus)
         self._order = np.argsort(self.documents, kind="stable")
         self._starts = np.searchsorted(
             self.documents[self._order], np.arange(1, corpus.document_count + 2)
         )
         self.changed = self._changed() if changed_only else np.ones(len(self.documents), bool)
+        self.among = np.ones(len(self.documents), bool) if among is None else among
 
     def _changed(self) -> Array:
         size, flags = self.corpus.segment_count, []
@@ -55,8 +62,8 @@ class Sampler:
 
     def draw(self, protocol: Protocol, size: int | None) -> tuple[list[int], float]:
         """Segments or documents in random order, and the share of the corpus they come from."""
-        usable = self._with_reference() if protocol.shows in ("reference", "both") else None
-        usable = np.ones(len(self.documents), bool) if usable is None else usable
+        needs_reference = protocol.shows in ("reference", "both")
+        usable = self.among & self._with_reference() if needs_reference else self.among
         if protocol.whole_documents:
             everything, wanted = (
                 np.unique(self.documents[x]) for x in (usable, usable & self.changed)

@@ -17,6 +17,7 @@ from evalhub.judging.sampling import Draft, Sampler
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
 from scoring import InputError
+from scoring.arrays import Array
 
 MAX_ITEMS = 500_000
 MAX_JUDGES = 2000
@@ -36,11 +37,13 @@ def create_campaign(
     versions: Sequence[str] = (),
     sample: int | None = None,
     judges: Sequence[str] = (),
+    among: Array | None = None,
     **settings: Any,
 ) -> Campaign:
     """A draft, whose effort can be read before it is opened.
 
-    `judges` are `NAME` or `NAME:GROUP`. `settings` are seed, per_item, checks and changed_only.
+    `judges` are `NAME` or `NAME:GROUP`. `settings` are seed, per_item, checks, changed_only and
+    selection, which says what the segments marked in `among` are.
     """
     check_fields(Campaign, name=name, **settings)
     campaign, is_new = corpus.campaigns.get_or_create(name=name, defaults=settings)
@@ -54,7 +57,7 @@ def create_campaign(
     _check_design(campaign, protocols, submissions, sample)
     for submission in submissions:
         campaign.entrants.create(submission=submission)
-    sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only)
+    sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only, among)
     # Those that show no reference come first, so that every judge rates them before seeing one.
     for protocol in sorted(protocols, key=lambda protocol: protocol.shows != "nothing"):
         _fill_pool(add_criterion(campaign, protocol), sampler, sample)

@@ -5,7 +5,7 @@ from django.db.models import Prefetch
 from django.shortcuts import get_object_or_404
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status, viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from evalhub.accounts.rest import ScopedView, paged, validated
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
-from evalhub.jobs.api import JobSerializer
+from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.scores import details, results, services
 from evalhub.scores.models import Score, Total
 from evalhub.systems.models import System
@@ -86,8 +86,7 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"], pagination_class=None)
     def rescore(self, request: Request, pk: str) -> Response:
         """Queue a job for each submission whose scores are stale or missing."""
-        jobs = services.queue_scoring(self.get_object())
-        return Response(JobSerializer(jobs, many=True).data, status.HTTP_202_ACCEPTED)
+        return accepted(services.queue_scoring(self.get_object()))
 
     def _page(self, describe: Callable, corpus: Corpus, rows: Any, query: dict) -> Response:
         submissions = submissions_of(corpus)

@@ -1,7 +1,7 @@
 """The geometry of the charts, which templates draw as SVG."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,8 @@ from evalhub.scores.results import Results
 WIDTH, HEIGHT = 760, 260
 LEFT, RIGHT, TOP, BOTTOM = 48, 744, 16, 224
 MAX_LABELS = 10
+_SMALL_FRAME: dict[str, Any] = {"left": 44, "right": 400, "top": 28, "bottom": 210}
+Points = Sequence[tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -82,3 +84,26 @@ def history_chart(results: Results) -> dict[str, Any] | None:
     ticks = [(f"{tick:g}", axis.at(tick, BOTTOM, TOP)) for tick in axis.ticks()]
     frame = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "bottom": BOTTOM}
     return {"points": points, "ticks": ticks, **frame}
+
+
+def plot(
+    across: str, up: str, line: Points = (), dots: Points = (), span: Sequence[float] = ()
+) -> dict[str, Any]:
+    """For `scores/plot.html`. The horizontal axis covers `span` too."""
+    xs, ys = map(list, zip(*line, *dots, strict=True))
+    x, y = Axis.around([xs, list(span)]), Axis.around([ys])
+    left, right, top, bottom = _SMALL_FRAME.values()
+
+    def placed(points: Points) -> list[tuple[float, float]]:
+        return [(x.at(a, left, right), y.at(b, bottom, top)) for a, b in points]
+
+    return _SMALL_FRAME | {
+        "width": right + 20,
+        "height": bottom + 40,
+        "across": across,
+        "up": up,
+        "columns": [(f"{tick:g}", x.at(tick, left, right)) for tick in x.ticks()],
+        "rows": [(f"{tick:g}", y.at(tick, bottom, top)) for tick in y.ticks()],
+        "line": placed(line),
+        "dots": placed(dots),
+    }

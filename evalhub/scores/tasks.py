@@ -6,11 +6,11 @@ from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.jobs.locks import held
-from evalhub.jobs.runner import Progress
+from evalhub.jobs.runner import Progress, still_there
 from evalhub.scores.drafts import Draft
 from evalhub.scores.services import computed_inputs, current_scores, glossary_of
 from evalhub.systems.models import Submission
-from scoring import Batch, InputError, TestSet
+from scoring import Batch, TestSet
 from scoring.checks import inspect
 from scoring.metrics.registry import create_metrics
 
@@ -25,9 +25,7 @@ def score_submission(report: Progress, submission: int) -> None:
 
 def _bring_up_to_date(submission_id: int, report: Progress) -> bool:
     """False if the references changed meanwhile, in which case nothing is kept."""
-    submission = Submission.objects.select_related("corpus").filter(pk=submission_id).first()
-    if submission is None:
-        raise InputError("The submission was deleted.")
+    submission = still_there(Submission, submission_id)
     corpus = submission.corpus
     submission.scores.filter(complete=False).delete()
     done = {score.metric for score in current_scores(corpus, [submission])}

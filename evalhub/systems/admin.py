@@ -67,7 +67,7 @@ class VersionAdmin(MadeByUpload):
 
 @admin.register(Submission, site=site)
 class SubmissionAdmin(MadeByUpload):
-    list_display = ["version", "leaderboard", "findings", "created"]
+    list_display = ["version", "leaderboard", "findings", "created", "inputs"]
     list_filter = [("corpus", VisibleChoices)]
     list_select_related = ["version__system", "corpus"]
     ordering = ["-id"]
@@ -79,6 +79,10 @@ class SubmissionAdmin(MadeByUpload):
     @admin.display(description="Corpus")
     def leaderboard(self, submission: Submission) -> str:
         return link(submission.corpus, "leaderboard", submission.corpus_id)
+
+    @admin.display(description="For rankers")
+    def inputs(self, submission: Submission) -> str:
+        return link("Add inputs", "upload-ranker-input", submission.pk)
 
     @admin.display(description="Warnings")
     def findings(self, submission: Submission) -> str:

@@ -38,8 +38,8 @@ class Bleu(Metric):
             testset.require_language_if_unspaced()
 
     def statistics(self, batch: Batch) -> Array:
-        hypotheses = self._tokens(batch.hypotheses)
-        references = [self._tokens(reference) for reference in batch.references]
+        hypotheses = self.tokens(batch.hypotheses)
+        references = [self.tokens(reference) for reference in batch.references]
         lengths = np.array([reference.lengths for reference in references])
         # Of two equally close references the shorter counts.
         distance = 2 * np.abs(lengths - hypotheses.lengths) + (lengths > hypotheses.lengths)
@@ -53,7 +53,7 @@ class Bleu(Metric):
             ]
         )
 
-    def _tokens(self, texts: Texts) -> Tokens:
+    def tokens(self, texts: Texts) -> Tokens:
         return (texts.lowered if self.options.lowercase else texts).tokens(self.tokeniser)
 
     def score(self, totals: Array) -> Array:

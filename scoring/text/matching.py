@@ -19,3 +19,12 @@ def ngram_matches(hypotheses: Tokens, references: Iterable[Tokens], orders: int)
 
     matched = np.zeros((orders, len(hypotheses.ids)), np.uint8)
     return [clipped_matches(*hypotheses, *reference, matched) for reference in references][-1]
+
+
+def matched_tokens(hypotheses: Tokens, reference: Tokens, orders: int) -> Array:
+    """By order and token, whether the n-gram that ends there is matched."""
+    from scoring.text.ngrams import clipped_matches
+
+    matched = np.zeros((orders, len(hypotheses.ids)), np.uint8)
+    clipped_matches(*hypotheses, *reference, matched)
+    return matched

@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from evalhub.formats.records import Reading
+from evalhub.formats.score_tables import read_number_columns
 from evalhub.formats.wordlists import read_background, read_glossary
 from scoring import InputError
 from tests.files.reading import pairs, read
@@ -229,3 +230,32 @@ def test_a_background_table_takes_grouped_digits_and_decimal_commas():
         38173,
         100,
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b\n0.5,2\n1.5,3\n",
+        "Scores\n\na;note;b;\n0,5;x;2;\n1,5;y;3;\n",
+        "Segment\ta\tb\n2\t1.5\t3\n1\t0.5\t2\n",
+    ],
+)
+def test_columns_of_numbers_read_the_same_however_they_were_saved(content):
+    columns = read_number_columns(file_of(content), 2)
+    assert {name: list(values) for name, values in columns.items()} == {
+        "a": [0.5, 1.5],
+        "b": [2, 3],
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a\n0,5\n1,5\n", "decimal commas"),
+        ("1\n", "1 rows of numbers for 2"),
+        ("1,a\n2,3\n", "line 1"),
+    ],
+)
+def test_doubtful_columns_of_numbers_are_refused(content, message):
+    with pytest.raises(InputError, match=message):
+        read_number_columns(file_of(content), 2)

@@ -1,5 +1,8 @@
+import json
+
 from playwright.sync_api import expect
 
+from benchmarks import ranking_data
 from tests.support import workbook_of
 
 PASSWORD = "correct-horse-9"
@@ -84,3 +87,41 @@ def test_a_lead_sets_a_workbooks_columns_corrects_a_reference_and_exports(site, 
     with page.expect_download() as download:
         page.get_by_role("link", name="TMX").click()
     assert "<seg>Good morning</seg>" in download.value.path().read_text()
+
+
+def test_a_lead_trains_a_ranker_and_moves_its_threshold(site, page, data):
+    year, run = ranking_data.year(data, 2018), site.installation.run
+    sign_in(site, page, "publisher")
+    for name, span in {"old": slice(400), "new": slice(400, 600)}.items():
+        columns = year.source[span], year.reference[span], year.ranked[span]
+        rows = [
+            json.dumps({"source": s, "reference": r, "translations": {"mt": t}})
+            for s, r, t in zip(*columns, strict=True)
+        ]
+        run(
+            "import",
+            "corpus",
+            name,
+            "-",
+            "-l",
+            "de-en",
+            "--project",
+            "publisher",
+            stdin="\n".join(rows),
+        )
+    page.goto("/admin/ranker/new/")
+    page.get_by_label("Name").fill("news")
+    page.get_by_label("mt@1 on old").check()
+    page.get_by_role("button", name="Train").click()
+    site.wait_for_jobs()
+    page.get_by_role("link", name="Rankers").click()
+    page.get_by_role("link", name="news@1").click()
+    page.get_by_label("Version").select_option(label="mt@1 on new")
+    page.get_by_role("button", name="Rank", exact=True).click()
+    expect(page.locator("#decision")).to_contain_text("5 of 20 documents are accepted")
+    page.get_by_label("Accept the top share").fill("50")
+    expect(page.locator("output")).to_contain_text("Top 50%: 10 accepted")
+    page.get_by_role("button", name="Set this threshold").click()
+    expect(page.locator("#ranked .tag.done")).to_have_count(10)
+    ranked = site.installation.json("rank", "news", "--on", "new:mt", "--project", "publisher")
+    assert [one["accepted"] for one in ranked["documents"]] == [True] * 10 + [False] * 10

@@ -10,6 +10,8 @@ from evalhub.accounts.models import Role
 from evalhub.exchange import imports
 from evalhub.jobs import runner
 from evalhub.jobs.models import Job
+from evalhub.rankers import services as rankers
+from evalhub.rankers.recipes import Recipe
 from tests.support import file_of
 
 SIZE = 60
@@ -21,7 +23,7 @@ DOCS = [f"{'news' if n < 40 else 'chat'}\tdoc{n // 2}" for n in range(SIZE)]
 
 
 def run_jobs():
-    for job in Job.objects.all():
+    for job in Job.objects.filter(state__in=Job.UNFINISHED):
         runner.run(job.pk)
 
 
@@ -34,6 +36,20 @@ def submit(corpus, name, lines, **details):
     [submission] = imports.submit(corpus, name, translations=lines, **details).submissions
     run_jobs()
     return submission
+
+
+def ranked(project, corpus, name):
+    """A ranker trained on the corpus's newest version, a ranking, and an evaluation."""
+    version = corpus.submissions.last()
+    rankers.train(project, name, Recipe([f"{corpus}:{version.version}"], method="m5p"))
+    run_jobs()
+    ranker = project.rankers.get()
+    new = make_corpus(project, f"{name} new", source=file_of([f"neu: {x}" for x in SOURCE]))
+    output = submit(new, str(version.version), GOOD)
+    ranking, _ = rankers.rank(ranker, output)
+    rankers.evaluate(ranker, output)
+    run_jobs()
+    return [ranker, ranking, ranker.evaluations.get()]
 
 
 def signed_in(user):

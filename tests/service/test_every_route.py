@@ -20,15 +20,22 @@ from evalhub.corpora.references import correct_one
 from evalhub.jobs.models import Job
 from evalhub.judging import services as judging
 from evalhub.judging.models import Assignment, Campaign, Judge
+from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission, System, Version
-from tests.service.conftest import GOOD, make_corpus, signed_in, submit, with_token
+from tests.service.conftest import GOOD, make_corpus, ranked, signed_in, submit, with_token
 from tests.support import file_of
 
 SECRET = "s3cret"  # in every name and text of the project
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
 RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "administrator"]
-STORING_NOTHING = {"user-sign-in-link", "corpus-preview", "submission-preview", "reference-preview"}
+STORING_NOTHING = {
+    "user-sign-in-link",
+    "corpus-preview",
+    "submission-preview",
+    "reference-preview",
+    "ranker-rank",
+}
 ABOUT_ONESELF = {
     "project-list",
     "token-list",
@@ -53,6 +60,9 @@ def writes(ids):
     edit = {"description": "changed", "note": "changed", "date": "2020-01-01", "post": "yes"}
     person = {"username": "new", "password1": "long-enough-1", "password2": "long-enough-1"}
     member = {"user": "root", "role": "owner", "post": "yes", **project}
+    recipe = {"name": "n", "on": f"{SECRET} too:{SECRET} too@1", "label": "bleu", **project}
+    recipe |= {"level": "document", "method": "auto"}
+    ranking = {"ranker": ids[Ranker], "submission": ids[Submission]}
     groups = {
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
@@ -70,6 +80,16 @@ def writes(ids):
         "corpus-import-scores upload-scores": (
             "manager",
             {"metric": "comet", "file": upload(ratings)},
+        ),
+        "ranker-list new-ranker": ("manager", recipe),
+        "ranker ranking-list evaluation-list": ("manager", ranking),
+        "ranking ranking-decide": ("manager", {"top": 50}),
+        "ranking-review review-ranking": ("manager", {"name": "new", "criteria": "da"}),
+        "ranker-detail admin:rankers_ranker_delete": ("manager", edit),
+        "ranking-detail admin:rankers_ranking_delete": ("manager", edit),
+        "submission-ranker-input upload-ranker-input": (
+            "manager",
+            {"kind": "features", "file": upload("1\n")},
         ),
         "calibration corpus-calibration-calibrate": ("manager", {}),
         "correction-list correct-reference": ("manager", correction),
@@ -115,6 +135,7 @@ def ids(project, cast):
     campaign = judging.create_campaign(judged, SECRET, ["da"], sample=1, judges=[SECRET])
     judging.set_state(campaign, "open")
     rows += [campaign, campaign.judges.get(), reference, Correction.objects.get()]
+    rows += ranked(project, judged, SECRET)
     return {type(row): row.pk for row in rows}
 
 
@@ -136,7 +157,13 @@ def address(name, entry, ids):
     path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
     if "comparing" in name:
         return f"{path}?old={SECRET}&new={SECRET}"
-    return f"{path}?corpus={ids[Corpus]}" if re.search("history|new-campaign", name) else path
+    return (
+        f"{path}?corpus={ids[Corpus]}"
+        if re.search("history|new-campaign", name)
+        else f"{path}?project={ids[Project]}"
+        if name.startswith("new-")
+        else path
+    )
 
 
 def send(client, method, path, body):
@@ -151,7 +178,7 @@ def send(client, method, path, body):
         else:
             plain = {key: value for key, value in body.items() if isinstance(value, str | int)}
             reply = getattr(client, method)(path, plain, content_type="application/json")
-        text, changed = reply.getvalue().decode(), snapshot() != before
+        text, changed = reply.getvalue().decode(errors="replace"), snapshot() != before
         transaction.set_rollback(True)
     client.cookies = cookies
     return reply, text, changed
@@ -159,7 +186,7 @@ def send(client, method, path, body):
 
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
-    models += [Campaign, Judge, Assignment]
+    models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
     tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {', '.join(tables)}")

@@ -16,6 +16,7 @@ async function followJobs() {
       const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
       const content = fresh.getElementById("content");
       if (content) document.getElementById("content").replaceWith(content);
+      showTradeOff();
     }
   }
   followLater();
@@ -58,3 +59,20 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-preview]")) preview(target.form);
 });
+
+// The threshold's slider says what it would accept, before anything is saved.
+function showTradeOff() {
+  const form = document.getElementById("trade-off");
+  if (!form) return;
+  const point = JSON.parse(form.querySelector("#trade-off-points").textContent)[form.elements.top.value - 1];
+  const output = form.querySelector("output");
+  const quality = point.quality === null ? "too few held-out documents are as good to say how they do"
+    : `expect a mean ${output.dataset.label} of ${point.quality.toFixed(2)}`;
+  output.textContent = `Top ${point.top}%: ${point.accepted.toLocaleString("en")} accepted, predicted ${point.threshold.toFixed(2)} or better; ${quality}.`;
+  const marker = form.querySelector(".marker");
+  if (!marker) return;
+  const x = +marker.dataset.left + (marker.dataset.right - marker.dataset.left) * point.top / 100;
+  for (const end of ["x1", "x2"]) marker.setAttribute(end, x);
+}
+document.addEventListener("input", showTradeOff);
+document.addEventListener("DOMContentLoaded", showTradeOff);

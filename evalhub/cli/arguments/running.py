@@ -1,0 +1,56 @@
+"""The commands that run an installation."""
+
+from typing import Any
+
+from evalhub.cli.arguments.common import SITE, add_command, add_group, count
+
+ROLES = ["owner", "manager", "viewer", "judge"]
+
+
+def add_to(commands: Any, imports: Any, exports: Any) -> None:
+    _serving(commands)
+    _users(add_group(commands, "user", "add users, set their roles, make sign-in links"))
+    _tokens(add_group(commands, "token", "make and revoke API tokens"))
+
+
+def _serving(commands: Any) -> None:
+    summaries = {
+        "demo": "load a demo project and serve it",
+        "serve": "run the site and its workers",
+    }
+    for name, summary in summaries.items():
+        add = add_command(commands, name, f"serving.{name}", summary, project=False).add_argument
+        add("--port", type=int, default=8000, help="0 picks a free one (default: %(default)s)")
+        add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        add("--workers", type=count, default=2, help="jobs run at once (default: %(default)s)")
+
+
+def _users(commands: Any) -> None:
+    add = add_command(commands, "add", "accounts.add_user", "add a user to a project").add_argument
+    add("username")
+    add("--role", choices=ROLES, default="viewer", help="default: %(default)s")
+    add("--email", default="")
+    add("--admin", action="store_true", help="an administrator has every role in every project")
+    add("--password-stdin", action="store_true", help="otherwise a sign-in link is printed")
+    add("--url", default=SITE, help="the site's address, for the link")
+    add = add_command(commands, "role", "accounts.set_role", "set a user's role").add_argument
+    add("username")
+    add("role", choices=ROLES)
+    add = add_command(commands, "link", "accounts.link", "print a sign-in link", False).add_argument
+    add("username")
+    add("--url", default=SITE, help="the site's address")
+
+
+def _tokens(commands: Any) -> None:
+    add = add_command(
+        commands, "add", "accounts.add_token", "print a new token", False
+    ).add_argument
+    add("username")
+    add("--name", default="command line", help="what will use it")
+    add("--read-only", action="store_true")
+    add = add_command(commands, "list", "accounts.list_tokens", "list tokens", False).add_argument
+    add("username")
+    add = add_command(
+        commands, "revoke", "accounts.revoke_token", "end a token", False
+    ).add_argument
+    add("id", type=int, help="as `evalhub token list` shows it")

@@ -1,0 +1,1 @@
+"""Trained rankers, their evaluations, and the rankings and decisions made with them."""

@@ -1,0 +1,28 @@
+from django.contrib import admin
+
+from evalhub.accounts.console import ListOfPages, VisibleChoices, link, site
+from evalhub.rankers.models import Ranker, Ranking
+
+
+@admin.register(Ranker, site=site)
+class RankerAdmin(ListOfPages):
+    page_route, add_route = "ranker", "new-ranker"
+    list_display = ["page", "project", "predicts", "promoted", "created"]
+    list_filter = [("project", VisibleChoices)]
+    empty_hint = "Train one on documents with references or judgments, to rank new ones without."
+
+    @admin.display(description="Predicts")
+    def predicts(self, ranker: Ranker) -> str:
+        return f"{ranker.summary['label']} of {ranker.level}s"
+
+
+@admin.register(Ranking, site=site)
+class RankingAdmin(ListOfPages):
+    page_route = "ranking"
+    list_display = ["page", "ranked_by", "size", "decision", "created"]
+    list_select_related = ["ranker", "submission__corpus", "submission__version__system"]
+    empty_hint = "Open a ranker, and choose a version for it to rank."
+
+    @admin.display(description="Ranker")
+    def ranked_by(self, ranking: Ranking) -> str:
+        return link(ranking.ranker, "ranker", ranking.ranker_id)

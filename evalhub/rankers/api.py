@@ -1,0 +1,178 @@
+from typing import Any
+
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, permissions, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.models import Project
+from evalhub.accounts.rest import EditableField, ScopedView, paged, validated
+from evalhub.formats.limits import SEGMENT_CHARACTERS
+from evalhub.jobs.api import JobSerializer, accepted
+from evalhub.judging.api import CampaignSerializer
+from evalhub.rankers import live, rankings, services
+from evalhub.rankers.decisions import Rule
+from evalhub.rankers.models import Evaluation, Ranker, Ranking
+from evalhub.rankers.recipes import LEVELS, METHODS, Recipe
+from evalhub.systems.models import Submission
+
+
+def _names(help_text: str, required: bool = False) -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.CharField(), required=required, max_length=200, help_text=help_text
+    )
+
+
+def _segments(**options: Any) -> serializers.ListField:
+    text = serializers.CharField(allow_blank=True, max_length=SEGMENT_CHARACTERS)
+    return serializers.ListField(child=text, min_length=1, max_length=live.MAX_SEGMENTS, **options)
+
+
+class RankerSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Ranker
+        exclude = ["request", "file", "model_files"]
+
+
+class NewRanker(serializers.Serializer):
+    project = EditableField(queryset=Project.objects.all())
+    name = serializers.CharField()
+    on = _names("Each is CORPUS:SYSTEM.", required=True)
+    label = serializers.CharField(required=False, help_text="A metric or criterion.")  # type: ignore[assignment]
+    level = serializers.ChoiceField(LEVELS, required=False)
+    method = serializers.ChoiceField(METHODS, required=False)
+    pseudo_references = _names("Other systems, or all.")
+    training_data = _names("Corpora for the language models and coverage.")
+    features = _names("Imported columns or scores, or all for every column.")
+    time_constrained = serializers.BooleanField(required=False)
+    source_model = serializers.CharField(required=False)
+    target_model = serializers.CharField(required=False)
+
+
+class RuleSerializer(serializers.Serializer):
+    """One of `top`, `threshold` and `quality`. The default is the top 25%."""
+
+    top = serializers.FloatField(required=False, help_text="In percent.")
+    threshold = serializers.FloatField(required=False, help_text="The worst prediction to accept.")
+    quality = serializers.FloatField(required=False, help_text="To promise, in the label's points.")
+    risk = serializers.FloatField(required=False, help_text="In percent; 10 by default.")
+    confidence = serializers.FloatField(required=False, help_text="In percent; 90 by default.")
+    evaluation = serializers.IntegerField(required=False, help_text="To calibrate on.")
+
+
+class LiveDocument(serializers.Serializer):
+    name = serializers.CharField(required=False)
+    source = _segments()  # type: ignore[assignment]
+    translation = _segments()
+    pseudo_references = serializers.DictField(child=_segments(), required=False)
+    back_translation = _segments(required=False)
+    features = serializers.DictField(
+        child=serializers.ListField(child=serializers.FloatField()), required=False
+    )
+
+
+class LiveRequest(RuleSerializer):
+    documents = serializers.ListField(child=LiveDocument(), min_length=1, max_length=1000)
+
+
+class RankerViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    queryset = Ranker.objects.all()
+    serializer_class = RankerSerializer
+    filterset_fields = ["project", "name", "version", "promoted"]
+
+    @extend_schema(request=NewRanker, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """Train a ranker, or a new version of one."""
+        given = validated(NewRanker, request)
+        return accepted(services.train(given.pop("project"), given.pop("name"), Recipe(**given)))
+
+    @extend_schema(request=LiveRequest, responses={200: resolve_type_hint(live.Answer)})
+    @action(detail=True, methods=["post"], permission_classes=[permissions.IsAuthenticated])
+    def rank(self, request: Request, pk: str) -> Response:
+        """Rank a few documents at once. Nothing is stored, so a read-only token may ask."""
+        ranker, given = self.get_object(), validated(LiveRequest, request)
+        return Response(live.rank(ranker, given.pop("documents"), Rule.of(given)))
+
+
+class Subject(serializers.Serializer):
+    ranker = EditableField(queryset=Ranker.objects.all())
+    submission = EditableField(queryset=Submission.objects.all())
+
+
+class EvaluationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Evaluation
+        fields = ["id", "ranker", "submission", "result", "points", "updated"]
+
+
+class EvaluationViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    queryset = Evaluation.objects.all()
+    serializer_class = EvaluationSerializer
+    filterset_fields = ["ranker", "submission"]
+
+    @extend_schema(request=Subject, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        return accepted(services.evaluate(**validated(Subject, request)))
+
+
+class RankingSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Ranking
+        exclude = ["inputs"]
+
+
+class NewRanking(Subject, RuleSerializer):
+    pass
+
+
+class QueuedRanking(serializers.Serializer):
+    ranking = RankingSerializer()
+    jobs = JobSerializer(many=True)
+
+
+class Review(serializers.Serializer):
+    name = serializers.CharField(help_text="The campaign's.")
+    criteria = _names("Protocols' names.", required=True)
+    judges = _names("Each is NAME or NAME:GROUP.")
+
+
+class RankingViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+    queryset = Ranking.objects.all()
+    serializer_class = RankingSerializer
+    filterset_fields = ["ranker", "submission", "complete"]
+
+    @extend_schema(request=NewRanking, responses={202: QueuedRanking})
+    def create(self, request: Request) -> Response:
+        """Rank a stored version's documents."""
+        given = validated(NewRanking, request)
+        ranker, submission = given.pop("ranker"), given.pop("submission")
+        ranking, jobs = services.rank(ranker, submission, Rule.of(given) if given else None)
+        queued = QueuedRanking({"ranking": ranking, "jobs": jobs})
+        return Response(queued.data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(responses={200: paged(rankings.Ranked)})
+    @action(detail=True, filter_backends=[])
+    def documents(self, request: Request, pk: str) -> Response:
+        """Best first, each with the features that moved its prediction most."""
+        ranking: Any = self.get_object()
+        rows: Any = self.paginate_queryset(rankings.predictions(ranking))
+        first = self.paginator.page.start_index()  # type: ignore[union-attr]
+        return self.get_paginated_response(rankings.described(ranking, rows, first))
+
+    @extend_schema(request=RuleSerializer, responses=RankingSerializer)
+    @action(detail=True, methods=["post"])
+    def decide(self, request: Request, pk: str) -> Response:
+        """Move the threshold."""
+        ranking = self.get_object()
+        rankings.set_rule(ranking, Rule.of(validated(RuleSerializer, request)))
+        return Response(RankingSerializer(ranking).data)
+
+    @extend_schema(request=Review, responses={201: CampaignSerializer})
+    @action(detail=True, methods=["post"])
+    def review(self, request: Request, pk: str) -> Response:
+        """Draft a campaign on the rejected documents."""
+        campaign = services.review_rejected(self.get_object(), **validated(Review, request))
+        data = CampaignSerializer(campaign, context={"request": request}).data
+        return Response(data, status.HTTP_201_CREATED)

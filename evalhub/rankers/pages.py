@@ -1,0 +1,157 @@
+"""The console's pages for training, evaluating and deciding."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from evalhub.accounts.console import Request, editable, form_page, in_project, page, route, visible
+from evalhub.accounts.models import Project
+from evalhub.jobs.services import unsettled
+from evalhub.rankers import decisions, rankings, services
+from evalhub.rankers.decisions import Rule
+from evalhub.rankers.forms import PromiseForm, RankerForm, ReviewForm, outputs_in
+from evalhub.rankers.models import Evaluation, Ranker, Ranking
+from evalhub.rankers.recipes import Recipe
+from evalhub.scores.charts import plot
+from evalhub.scores.pages import ROWS_A_PAGE
+from scoring import InputError
+
+DOTS_SHOWN = 1000
+
+
+@in_project("New ranker")
+def new_ranker(request: Request, project: Project) -> HttpResponse:
+    def train(name: str, **recipe: Any) -> HttpResponse:
+        services.train(project, name, Recipe(**recipe))
+        messages.info(request, f"{name} appears under Rankers once this job is done.")
+        return redirect("admin:jobs_job_changelist")
+
+    return form_page(
+        request, RankerForm(project, request.POST or None), "New ranker", "Train", train
+    )
+
+
+def ranker_page(request: Request, ranker: int) -> HttpResponse:
+    found = visible(request, Ranker, ranker)
+    outputs = outputs_in(found.project)
+    if request.method == "POST":
+        found.require_role(request.user, Ranker.editor_role)
+        submission = get_object_or_404(outputs, pk=_number(request.POST.get("submission"), int))
+        if "evaluate" not in request.POST:
+            return redirect("ranking", services.rank(found, submission)[0].pk)
+        services.evaluate(found, submission)
+        return redirect("ranker", ranker)
+    related = ("submission__corpus", "submission__version__system")
+    context = {
+        "ranker": found,
+        "may_edit": found.editable_by(request.user),
+        "in_use": services.find_ranker(found.project, found.name),
+        "outputs": outputs,
+        "jobs": unsettled(found.project_id, "evaluate", ranker=ranker),
+        "evaluations": found.evaluations.select_related(*related).defer("points"),
+        "rankings": found.rankings.select_related(*related)[:ROWS_A_PAGE],
+    }
+    return page(request, "rankers/ranker.html", str(found), **context)
+
+
+def evaluation_page(request: Request, evaluation: int) -> HttpResponse:
+    found = visible(request, Evaluation, evaluation)
+    result, label = found.result, found.result["label"]
+    pairs = list(zip(found.points["predicted"], found.points["actual"], strict=True))
+    curve = [(point["documents"], point["vbleu_delta"]) for point in result["learning_curve"]]
+    context = {
+        "evaluation": found,
+        "ranker": found.ranker,
+        "result": result,
+        "rows": {
+            "Constant": result["baseline"],
+            str(found.ranker): result,
+            "Oracle": result["oracle"],
+        },
+        "unusual": result["shifts"] and rankings.unusual(result["shifts"]),
+        "scatter": plot(
+            f"Predicted {label}", f"Actual {label}", dots=pairs[:: len(pairs) // DOTS_SHOWN + 1]
+        ),
+        "curve": plot(f"Training {found.ranker.level}s", "Gain", line=curve, dots=curve),
+    }
+    return page(request, "rankers/evaluation.html", str(found), **context)
+
+
+def ranking_page(request: Request, ranking: int) -> HttpResponse:
+    found = visible(request, Ranking, ranking)
+    if request.method == "POST":
+        found.require_role(request.user, Ranking.editor_role)
+        rankings.set_rule(found, _posted_rule(found, request.POST))
+        return redirect("ranking", ranking)
+    context = {
+        "ranking": found,
+        "ranker": found.ranker,
+        "may_edit": found.editable_by(request.user),
+        "jobs": unsettled(found.ranker.project_id, "rank", ranking=ranking),
+    }
+    if found.complete:
+        context |= _decision(found) | _documents(request, found)
+    return page(request, "rankers/ranking.html", str(found), **context)
+
+
+def _posted_rule(ranking: Ranking, posted: Any) -> Rule:
+    if "top" in posted:
+        return Rule(top=_number(posted["top"], float), evaluation=ranking.rule.get("evaluation"))
+    form = PromiseForm(ranking.ranker, posted)
+    if not form.is_valid():
+        raise InputError("A promise needs a quality, a risk and a confidence, as numbers.")
+    return Rule.of(form.cleaned_data)
+
+
+def _number(text: str | None, kind: type) -> Any:
+    try:
+        return (forms.IntegerField if kind is int else forms.FloatField)().clean(text)
+    except forms.ValidationError as error:
+        raise InputError(f"{text!r} is not a number.") from error
+
+
+def _decision(ranking: Ranking) -> dict[str, Any]:
+    ranker, accepted = ranking.ranker, rankings.accepted_count(ranking)
+    points = decisions.trade_off(ranker, Rule(**ranking.rule), rankings.merits_of(ranking))
+    line = [(point["top"], point["quality"]) for point in points if point["quality"] is not None]
+    across, up = "Share of the batch accepted, %", f"Mean {ranker.summary['label']}"
+    return {
+        "accepted": accepted,
+        "top": max(1, round(100 * accepted / ranking.size)),
+        "points": points,
+        "chart": line and plot(across, up, line=line, span=[0, 100]),
+        "promise": PromiseForm(
+            ranker, initial={k: v for k, v in ranking.rule.items() if v is not None}
+        ),
+        "notes": rankings.notes(ranking),
+    }
+
+
+def _documents(request: Request, ranking: Ranking) -> dict[str, Any]:
+    shown = Paginator(rankings.predictions(ranking), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    rows = rankings.described(ranking, list(shown), shown.start_index())
+    owners = rankings.document_numbers_of(ranking, [row["number"] for row in rows])
+    return {"page": shown, "rows": rows, "owners": owners}
+
+
+def review(request: Request, ranking: int) -> HttpResponse:
+    found = editable(request, Ranking, ranking)
+
+    def draft(**design: Any) -> HttpResponse:
+        return redirect("campaign", services.review_rejected(found, **design).pk)
+
+    form = ReviewForm(request.POST or None)
+    return form_page(request, form, "Have the rejected judged", "Draft the campaign", draft)
+
+
+urlpatterns = [
+    route("ranker/new/", new_ranker, "new-ranker"),
+    route("ranker/<int:ranker>/", ranker_page, "ranker"),
+    route("evaluation/<int:evaluation>/", evaluation_page, "evaluation"),
+    route("ranking/<int:ranking>/", ranking_page, "ranking"),
+    route("ranking/<int:ranking>/review/", review, "review-ranking"),
+]

@@ -1,0 +1,140 @@
+"""Reads a stored ranking, and sets its threshold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, TypedDict
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from evalhub.corpora.columns import at_numbers, in_batches
+from evalhub.rankers import decisions, files
+from evalhub.rankers.decisions import Rule
+from evalhub.rankers.models import Prediction, Ranking
+from scoring import InputError
+from scoring.arrays import Array
+
+
+class Reason(TypedDict):
+    feature: str
+    value: float
+    typical: float
+    effect: float
+
+
+class Ranked(TypedDict):
+    document: str
+    number: int
+    """Of the document, or of the segment where segments are ranked."""
+    predicted: float
+    rank: int
+    accepted: bool
+    fault: str | None
+    seen: bool
+    why: list[Reason]
+
+
+def require_complete(ranking: Ranking) -> None:
+    if not ranking.complete:
+        raise InputError(f"{ranking} is not finished.")
+
+
+def merits_of(ranking: Ranking) -> Array:
+    return np.fromiter(ranking.predictions.values_list("merit", flat=True).iterator(50_000), float)
+
+
+def set_rule(ranking: Ranking, rule: Rule) -> None:
+    """Until the ranking is complete the rule only waits."""
+    decisions.Evidence.of(ranking.ranker, rule)  # refuses an evaluation that is not there
+    ranking.rule = asdict(rule)
+    if ranking.complete:
+        found = decisions.decide(ranking.ranker, rule, merits_of(ranking), bool(ranking.shifts))
+        ranking.threshold, ranking.decision = found
+    ranking.save(update_fields=["rule", "threshold", "decision"])
+
+
+def predictions(ranking: Ranking, accepted: bool | None = None) -> QuerySet[Prediction]:
+    """Best first, so the accepted come before all others."""
+    require_complete(ranking)
+    rows = ranking.predictions.order_by("fault", "-merit", "number")
+    if accepted is None:
+        return rows
+    return rows.filter(_accepts(ranking)) if accepted else rows.exclude(_accepts(ranking))
+
+
+def _accepts(ranking: Ranking) -> Q:
+    lowest = np.inf if ranking.threshold is None else ranking.ranker.sign * ranking.threshold
+    return Q(fault=0, merit__gte=lowest)
+
+
+def accepted_count(ranking: Ranking) -> int:
+    return predictions(ranking, accepted=True).count()
+
+
+def described(
+    ranking: Ranking, rows: Sequence[Prediction], first_rank: int, why: bool = True
+) -> list[Ranked]:
+    """Consecutive rows of `predictions`."""
+    from scoring.ranking.features import FAULTS
+
+    accepted, names = accepted_count(ranking), _document_names(ranking, [x.number for x in rows])
+    reasons: list[Any] = [[]] * len(rows)
+    if why and rows:
+        features = np.array([np.frombuffer(row.features, "<f8") for row in rows])
+        reasons = files.learner_of(ranking.ranker).explain(features)
+    return [
+        {
+            "document": names[row.number],
+            "number": row.number,
+            "predicted": ranking.ranker.sign * row.merit,
+            "rank": rank,
+            "accepted": rank <= accepted,
+            "fault": FAULTS.get(row.fault),
+            "seen": row.seen,
+            "why": [] if row.fault else reasons[rank - first_rank],
+        }
+        for rank, row in enumerate(rows, first_rank)
+    ]
+
+
+def in_order(
+    ranking: Ranking, accepted: bool | None = None, why: bool = False
+) -> Iterator[list[Ranked]]:
+    skipped = accepted_count(ranking) if accepted is False else 0
+    for batch in in_batches(predictions(ranking, accepted).iterator(5000)):
+        yield described(ranking, [row for _, row in batch], skipped + batch[0][0], why)
+
+
+def _document_names(ranking: Ranking, numbers: list[int]) -> dict[int, str]:
+    owners = document_numbers_of(ranking, numbers)
+    documents = at_numbers(ranking.submission.corpus.documents.all(), list(set(owners.values())))
+    names = dict(documents.values_list("number", "name"))
+    return {number: names[owner] for number, owner in owners.items()}
+
+
+def document_numbers_of(ranking: Ranking, numbers: list[int]) -> dict[int, int]:
+    if ranking.ranker.level == "document":
+        return dict(zip(numbers, numbers, strict=True))
+    segments = at_numbers(ranking.submission.corpus.segments.all(), numbers)
+    return dict(segments.values_list("number", "document_number"))
+
+
+def notes(ranking: Ranking) -> list[str]:
+    things, counted = f"{ranking.ranker.level}s", ranking.predictions
+    found = [unusual(ranking.shifts)] * bool(ranking.shifts)
+    if faulty := counted.filter(fault__gt=0).count():
+        found.append(
+            f"{faulty:,} {things} are partly empty or copy their source, and are rejected."
+        )
+    if seen := counted.filter(seen=True).count():
+        found.append(
+            f"The ranker was trained on {seen:,} of these {things}, so it flatters itself."
+        )
+    return found
+
+
+def unusual(shifts: Sequence[Any]) -> str:
+    told = [f"{s['feature']} is {s['batch']:.3g} against {s['training']:.3g}" for s in shifts[:3]]
+    return (
+        f"This batch is unlike the training data, so trust its predictions less: {'; '.join(told)}."
+    )

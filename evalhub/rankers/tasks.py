@@ -1,0 +1,100 @@
+"""The jobs that train, evaluate and rank."""
+
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from evalhub.accounts.models import Project
+from evalhub.corpora.columns import copy_rows
+from evalhub.jobs.runner import Progress, still_there
+from evalhub.rankers import files, labels, rankings, services
+from evalhub.rankers.decisions import Rule
+from evalhub.rankers.inputs import Inputs
+from evalhub.rankers.models import Evaluation, Prediction, Ranker, Ranking
+from evalhub.rankers.recipes import Recipe
+from evalhub.rankers.succession import contest
+from evalhub.rankers.training import Plan, add_version
+from evalhub.systems.models import Submission
+from scoring import InputError
+from scoring.ranking import HeldOut
+
+_ROWS_FOR_SHIFTS = 20_000
+
+
+def train(
+    report: Progress, owner: int, name: str, recipe: dict[str, Any], request: str, must_win: bool
+) -> None:
+    if Ranker.objects.filter(request=request).exists():
+        return
+    project = still_there(Project, owner)
+    plan = Plan(project, Recipe(**recipe))
+    if must_win and project.rankers.filter(name=name, trained_on=plan.provenance()).exists():
+        return  # nothing that it learns from has changed
+    trained, fields = plan.train(report)
+    promoted, verdict = True, ""
+    if must_win:
+        promoted, verdict = contest(services.find_ranker(project, name), trained, plan)
+    add_version(project, name, request=request, promoted=promoted, verdict=verdict, **fields)
+
+
+def evaluate(report: Progress, ranker: int, submission: int) -> None:
+    stored, output = still_there(Ranker, ranker), still_there(Submission, submission)
+    quality = labels.quality_of(output, stored.recipe["label"], stored.level)
+    model, documents = files.loaded(stored), Inputs.for_ranker(stored, output).documents()
+    held_out = HeldOut(model, model.measure(documents, lambda share: report(share / 2)), quality)
+    oracle = held_out.oracle()
+    result = {
+        **held_out.measures(),
+        "oracle_vbleu_delta": oracle["vbleu_delta"],
+        "label": stored.summary["label"],
+        "documents": len(held_out.rows),
+        "left_out": len(documents) - len(held_out.rows),
+        "baseline": held_out.baseline(),
+        "oracle": oracle,
+        "families": held_out.families(),
+        "learning_curve": held_out.learning_curve(),
+        "shifts": model.shifts(held_out.table.values),
+    }
+    points = {
+        "number": (held_out.rows + 1).tolist(),
+        "predicted": held_out.predicted.tolist(),
+        "actual": held_out.quality.values.tolist(),
+    }
+    Evaluation.objects.update_or_create(
+        ranker=stored, submission=output, defaults={"result": result, "points": points}
+    )
+
+
+def rank(report: Progress, ranking: int, part: int, parts: int) -> None:
+    """Each part stores its predictions, and whichever ends last completes the ranking."""
+    found = still_there(Ranking, ranking)
+    inputs = Inputs.for_ranker(found.ranker, found.submission)
+    if inputs.fingerprint != found.inputs:
+        raise InputError("Its pseudo-references or features have changed since. Rank it again.")
+    documents, model = inputs.documents(), files.loaded(found.ranker)
+    batches = documents.layout.batches[part::parts]
+    for done, positions in enumerate(batches, 1):
+        units = np.unique(documents.units[positions])
+        if not found.predictions.filter(number=units[0] + 1).exists():
+            table = model.measure_batch(documents, positions)
+            merits, features = model.sign * model.predict(table), table.values.astype("<f8")
+            columns = (units + 1, merits, table.faults, table.seen)
+            rows = zip(*(x.tolist() for x in columns), map(bytes, features), strict=True)
+            fields = "ranking_id number merit fault seen features"
+            copy_rows(Prediction, fields, ((ranking, *row) for row in rows))
+        report(done / len(batches))
+    _complete(ranking)
+
+
+@transaction.atomic
+def _complete(ranking_id: int) -> None:
+    ranking = Ranking.objects.select_for_update().get(pk=ranking_id)
+    if ranking.complete or ranking.predictions.count() < ranking.size:
+        return
+    spread = range(1, ranking.size + 1, -(-ranking.size // _ROWS_FOR_SHIFTS))
+    stored = ranking.predictions.filter(number__in=spread).order_by("number")
+    rows = np.array([np.frombuffer(x, "<f8") for x in stored.values_list("features", flat=True)])
+    ranking.shifts, ranking.complete = files.learner_of(ranking.ranker).shifts(rows), True
+    ranking.save()
+    rankings.set_rule(ranking, Rule(**ranking.rule))
