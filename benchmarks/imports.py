@@ -13,7 +13,6 @@ import psycopg
 from tabulate import tabulate
 
 from benchmarks.common import run_process
-from benchmarks.million import write_corpus
 from evalhub.embedded.postgres import database
 from evalhub.home import database_url
 

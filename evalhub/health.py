@@ -1,11 +1,12 @@
-from django.db import Error, connection
+from django.db import Error
 from django.http import HttpRequest, JsonResponse
+
+from evalhub.jobs.services import are_stalled
 
 
 def health(request: HttpRequest) -> JsonResponse:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        stalled = are_stalled()
     except Error:
         return JsonResponse({"status": "the database does not answer"}, status=503)
-    return JsonResponse({"status": "ok"})
+    return JsonResponse({"status": "ok", "jobs": "stalled" if stalled else "running"})

@@ -1,20 +1,29 @@
-"""Django's and Celery's settings. docs/running.md lists the environment variables."""
+"""Django's and Celery's settings. docs/deployment.md lists the environment variables."""
 
 import os
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import dj_database_url
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
-from evalhub import home
+from evalhub import environment, home
 from evalhub.navigation import SIDEBAR
+from scoring import InputError
 
 PACKAGE = Path(__file__).parent
 
 DEBUG = False
 SECRET_KEY = os.environ.get("EVALHUB_SECRET_KEY") or home.secret()
+if len(SECRET_KEY) < 50:
+    raise InputError("EVALHUB_SECRET_KEY must be 50 or more random characters.")
+SITE_URL = (os.environ.get("EVALHUB_URL") or "http://127.0.0.1:8000").rstrip("/")
+globals().update(environment.for_site(SITE_URL))
+globals().update(environment.for_mail(os.environ.get("EVALHUB_EMAIL_URL", "")))
+DEFAULT_FROM_EMAIL = os.environ.get("EVALHUB_EMAIL_FROM") or "evalhub@localhost"
 ALLOWED_HOSTS = [
+    urlsplit(SITE_URL).hostname,
     "localhost",
     "127.0.0.1",
     "[::1]",
@@ -55,6 +64,9 @@ INSTALLED_APPS = [
     "evalhub.calibration",
     "evalhub.rankers",
     "evalhub.exchange",
+    "evalhub.engines",
+    "evalhub.reports",
+    "evalhub.schedules",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -65,6 +77,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "evalhub.accounts.middleware.actor_middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -86,7 +99,10 @@ TEMPLATES = [
 STORAGES = {
     "default": {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
-        "OPTIONS": {"location": home.home() / "files", "allow_overwrite": True},
+        "OPTIONS": {
+            "location": os.environ.get("EVALHUB_FILES") or home.home() / "files",
+            "allow_overwrite": True,
+        },
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
@@ -157,6 +173,10 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "SCHEMA_PATH_PREFIX": "/api/v1",
+    "ENUM_NAME_OVERRIDES": {
+        "EngineKind": "evalhub.engines.models.Engine.Kind",
+        "NoticeKind": "evalhub.reports.models.Notice.Kind",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
@@ -178,11 +198,21 @@ JOB_HANDLERS = {
     "train": "evalhub.rankers.tasks.train",
     "evaluate": "evalhub.rankers.tasks.evaluate",
     "rank": "evalhub.rankers.tasks.rank",
+    "translate": "evalhub.engines.tasks.translate",
+    "report": "evalhub.reports.tasks.make_report",
+    "deliver": "evalhub.reports.delivery.deliver",
 }
-UPKEEP = [
-    "evalhub.calibration.services.refresh_all",
-    "evalhub.rankers.files.remove_unclaimed",
-]  # run with each sweep
+CHORES = {
+    "often": [
+        "evalhub.jobs.services.sweep",
+        "evalhub.reports.alerts.look_around",
+        "evalhub.schedules.services.advance_all",
+    ],
+    "seldom": [
+        "evalhub.calibration.services.refresh_all",
+        "evalhub.rankers.files.remove_unclaimed",
+    ],
+}
 CELERY_BROKER_URL = os.environ.get("EVALHUB_BROKER_URL") or "pgmq://database"
 if CELERY_BROKER_URL == "pgmq://database":
     CELERY_BROKER_TRANSPORT = "evalhub.jobs.transport:Transport"
@@ -193,4 +223,13 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # pgmq cannot carry it
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "sweep", "schedule": 30, "options": {"expires": 30}}}
+CELERY_BEAT_MAX_LOOP_INTERVAL = 1
+CELERY_BEAT_SCHEDULE = {
+    which: {
+        "task": "chores",
+        "args": [which],
+        "schedule": seconds,
+        "options": {"queue": "quick", "expires": 5 * seconds},
+    }
+    for which, seconds in {"often": 2, "seldom": 30}.items()
+}

@@ -10,11 +10,14 @@ from evalhub.accounts.console import site
 from evalhub.calibration import api as calibration
 from evalhub.comparing import api as comparing
 from evalhub.corpora import api as corpora
+from evalhub.engines import api as engines
 from evalhub.exchange import api as exchange
 from evalhub.health import health
 from evalhub.jobs import api as jobs
 from evalhub.judging import api as judging
 from evalhub.rankers import api as rankers
+from evalhub.reports import api as reports
+from evalhub.schedules import api as schedules
 from evalhub.scores import api as scores
 from evalhub.systems import api as systems
 
@@ -42,6 +45,13 @@ api.register("corpora", calibration.CalibrationViewSet, "corpus-calibration")
 api.register("rankers", rankers.RankerViewSet)
 api.register("evaluations", rankers.EvaluationViewSet)
 api.register("rankings", exchange.RankingViewSet)
+api.register("engines", engines.EngineViewSet)
+api.register("schedules", schedules.ScheduleViewSet)
+api.register("runs", schedules.RunViewSet)
+api.register("reports", reports.ReportViewSet)
+api.register("notices", reports.NoticeViewSet)
+api.register("recipients", reports.RecipientViewSet)
+api.register("changes", accounts.ChangeViewSet)
 api.register("scores", scores.ScoreViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
@@ -62,5 +72,9 @@ urlpatterns = [
     path("", include("evalhub.calibration.pages")),
     path("", include("evalhub.rankers.pages")),
     path("", include("evalhub.exchange.pages")),
+    path("", include("evalhub.accounts.pages")),
+    path("", include("evalhub.engines.admin")),
+    path("", include("evalhub.reports.admin")),
+    path("", include("evalhub.schedules.admin")),
     path("admin/", site.urls),
 ]

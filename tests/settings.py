@@ -6,8 +6,9 @@ import shutil
 import tempfile
 
 os.environ["EVALHUB_HOME"] = tempfile.mkdtemp(prefix="evalhub-tests-")
+for name in "BROKER_URL CONFIG EMAIL_URL FILES SECRET_KEY URL".split():  # noqa: SIM905
+    os.environ.pop(f"EVALHUB_{name}", None)
 os.environ.pop("DATABASE_URL", None)  # never a developer's own database
-os.environ.pop("EVALHUB_BROKER_URL", None)
 atexit.register(shutil.rmtree, os.environ["EVALHUB_HOME"], ignore_errors=True)
 
 from evalhub.settings import *  # noqa: E402, F403

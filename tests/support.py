@@ -13,6 +13,7 @@ from evalhub.formats.files import InputFile
 from evalhub.formats.hints import Hints
 
 ROOT = Path(__file__).parents[1]
+DEMO = ROOT / "evalhub/demo/data"
 
 
 def need(available, reason):
@@ -55,9 +56,9 @@ def workbook_of(**sheets):
     return buffer.getvalue()
 
 
-def eventually(condition, seconds=90):
+def eventually(condition, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.05)
+        time.sleep(pause)
     return result

@@ -5,13 +5,21 @@ from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from evalhub.accounts import services
-from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, page, site, styled
-from evalhub.accounts.models import Membership, Project, Role, Token, User
+from evalhub.accounts.console import (
+    LoggedAdmin,
+    ReadOnlyAdmin,
+    Request,
+    ScopedAdmin,
+    VisibleChoices,
+    page,
+    site,
+    styled,
+)
+from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
 from scoring import InputError
 
 
@@ -43,6 +51,7 @@ class NewMemberForm(forms.ModelForm):
 
 @admin.register(Membership, site=site)
 class MemberAdmin(ScopedAdmin):
+    list_before_template = "accounts/invite_link.html"
     list_display = ["user", "project", "role"]
     list_filter = [("project", VisibleChoices), "role"]
 
@@ -62,6 +71,16 @@ class MemberAdmin(ScopedAdmin):
 
     def delete_model(self, request: Request, obj: Membership) -> None:
         services.remove_member(obj)
+
+
+@admin.register(Change, site=site)
+class ChangeAdmin(ReadOnlyAdmin):
+    list_display = fields = ["time", "actor", "via", "text", "project"]
+    list_display_links = None
+    list_filter = [("project", VisibleChoices)]
+    list_select_related = ["project"]
+    search_fields = ["actor", "text"]
+    empty_hint = "Managers see here who changed what in their projects."
 
 
 class TokenForm(forms.ModelForm):
@@ -97,7 +116,7 @@ class TokenAdmin(ScopedAdmin):
 
 
 @admin.register(User, site=site)
-class UserAdmin(DjangoUserAdmin, ModelAdmin):
+class UserAdmin(DjangoUserAdmin, LoggedAdmin):  # type: ignore[misc]
     form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
     list_display = ["username", "email", "is_superuser", "is_active", "last_login"]

@@ -2,14 +2,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, mixins, serializers, viewsets
+from rest_framework import exceptions, mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts import services
-from evalhub.accounts.models import Membership, Project, Role, Token, User
-from evalhub.accounts.rest import EditableField, RolePermission, ScopedView
+from evalhub.accounts import mail, services
+from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
+from evalhub.accounts.rest import EditableField, LoggedView, RolePermission, ScopedView, validated
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -42,6 +42,12 @@ class MemberSerializer(serializers.ModelSerializer):
         validators: list[Any] = []
 
 
+class Invitation(serializers.Serializer):
+    project = EditableField(Role.OWNER, queryset=Project.objects.all())
+    email = serializers.EmailField()
+    role = serializers.ChoiceField(Role.choices)
+
+
 class MemberViewSet(
     ScopedView, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 ):
@@ -59,6 +65,27 @@ class MemberViewSet(
     def perform_destroy(self, instance: Membership) -> None:
         services.remove_member(instance)
 
+    @extend_schema(request=Invitation, responses={201: MemberSerializer})
+    @action(detail=False, methods=["post"])
+    def invite(self, request: Request) -> Response:
+        """Add someone by e-mail, with an account if they have none."""
+        membership = mail.invite(**validated(Invitation, request))
+        return Response(MemberSerializer(membership).data, status.HTTP_201_CREATED)
+
+
+class ChangeSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Change
+        fields = ["id", "project", "time", "actor", "via", "text"]
+
+
+class ChangeViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    """Who changed what, for managers."""
+
+    queryset = Change.objects.all()
+    serializer_class = ChangeSerializer
+    filterset_fields = ["project", "actor"]
+
 
 class TokenSerializer(serializers.ModelSerializer):
     key = serializers.SerializerMethodField(help_text="Given once, when the token is made.")
@@ -72,7 +99,7 @@ class TokenSerializer(serializers.ModelSerializer):
 
 
 class TokenViewSet(
-    mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+    LoggedView, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 ):
     """Your own tokens. Deleting one revokes it."""
 
@@ -103,7 +130,9 @@ class AdministratorPermission(RolePermission):
         return super().has_permission(request, view) and request.user.is_superuser
 
 
-class UserViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
+class UserViewSet(
+    LoggedView, mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet
+):
     """For administrators. A user who leaves is deactivated, not deleted."""
 
     queryset = User.objects.order_by("username")

@@ -19,6 +19,7 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
+from evalhub.accounts.changes import record, record_edit
 from evalhub.accounts.models import InProject, Project, Role
 from scoring import InputError
 
@@ -49,6 +50,7 @@ class Console(UnfoldAdminSite):
         form = styled(SetPasswordForm(request.user, request.POST or None))
         if form.is_valid():
             update_session_auth_hash(request, form.save())
+            record("Changed", request.user, "password")
             return redirect("admin:password_change_done")
         return page(request, "form.html", "Set a password", form=form, button="Set password")
 
@@ -83,14 +85,16 @@ def form_page(
     return page(request, template, title, form=form, button=button)
 
 
-def in_project(title: str) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
-    """For a page that makes something in a project. A manager of several is asked which."""
+def in_project(
+    title: str, role: Role = Role.MANAGER
+) -> Callable[[Callable[..., HttpResponse]], Callable[..., HttpResponse]]:
+    """For a page that makes something in a project. Someone with several is asked which."""
 
     def decorate(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         def choose(request: Request) -> HttpResponse:
-            projects = list(Project.objects.allowed(request.user, Role.MANAGER))
+            projects = list(Project.objects.allowed(request.user, role))
             if not projects:
-                raise PermissionDenied("This needs the role manager in a project.")
+                raise PermissionDenied(f"This needs the role {role} in a project.")
             asked = request.GET.get("project")
             chosen = [one for one in projects if asked in (None, str(one.pk))]
             if len(chosen) == 1:
@@ -111,6 +115,11 @@ def editable(request: Request, model: type[M], pk: int) -> M:
     row = visible(request, model, pk)
     row.require_role(request.user, row.editor_role)
     return row
+
+
+def posted_number(request: Request, name: str) -> int:
+    text = request.POST.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
 
 
 def link(text: object, route_name: str, *arguments: object) -> str:
@@ -138,7 +147,22 @@ class VisibleChoices(admin.RelatedOnlyFieldListFilter):
     """Offers only what the user's rows refer to; Django's default lists every project's."""
 
 
-class ScopedAdmin(ModelAdmin):
+class LoggedAdmin(ModelAdmin):
+    """Writes to EvalHub's log of changes instead of the admin's own."""
+
+    def log_addition(self, request: Request, obj: Model, message: Any) -> None:
+        record_edit("Added", obj)
+
+    def log_change(self, request: Request, obj: Model, message: Any) -> None:
+        names = [name for part in message for name in part.get("changed", {}).get("fields", ())]
+        record_edit("Changed", obj, map(str.lower, names))
+
+    def log_deletions(self, request: Request, queryset: Any) -> None:
+        for row in queryset:
+            record_edit("Deleted", row)
+
+
+class ScopedAdmin(LoggedAdmin):
     """Shows the rows of the user's projects, and lets those with the editor's role change them."""
 
     actions = None
@@ -171,6 +195,17 @@ class ScopedAdmin(ModelAdmin):
         """Count what goes with a row. Django would load and list every segment."""
         counts = _dependents(self.model.objects.filter(pk__in=[row.pk for row in objs]))
         return [str(row) for row in objs], counts, set(), []
+
+
+class ReadOnlyAdmin(ScopedAdmin):
+    def has_add_permission(self, request: Request) -> bool:
+        return False
+
+    def has_change_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
+        return False
 
 
 class ListOfPages(ScopedAdmin):

@@ -1,10 +1,11 @@
-"""Turns requests that cannot be served into short answers instead of server errors."""
+"""Gives short answers to requests that cannot be served, and names who makes the others."""
 
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from evalhub.accounts.changes import Actor, acting
 from evalhub.accounts.validation import as_refusal
 from evalhub.formats.limits import FILE_BYTES
 
@@ -24,6 +25,15 @@ class RefusalMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         refusal = as_refusal(error)
         return _refusal(request, str(refusal), 400) if refusal else None
+
+
+def actor_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+    def named(request: HttpRequest) -> HttpResponse:
+        via = "API" if request.path.startswith("/api/") else "page"
+        with acting(Actor(lambda: request.user.get_username() or "A guest", via)):
+            return respond(request)
+
+    return named
 
 
 def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:

@@ -24,9 +24,11 @@ class Role(models.TextChoices):
 
 
 class User(AbstractUser):  # type: ignore[django-manager-missing]  # knox has no types
-    def has_role(self, role: Role) -> bool:
+    reset_sent = models.DateTimeField(null=True, editable=False)
+
+    def has_role(self, role: str) -> bool:
         """In any project. An administrator has every role everywhere."""
-        return self.is_superuser or not self._roles.isdisjoint(role.and_above())
+        return self.is_superuser or not self._roles.isdisjoint(Role(role).and_above())
 
     @cached_property
     def _roles(self) -> set[str]:
@@ -34,10 +36,11 @@ class User(AbstractUser):  # type: ignore[django-manager-missing]  # knox has no
 
 
 class ProjectQuerySet(models.QuerySet[M]):
-    def allowed(self, user: User, role: Role = Role.VIEWER) -> Self:
+    def allowed(self, user: User, role: Role | None = None) -> Self:
         """The rows of projects where the user has at least that role. All access passes here."""
         if user.is_superuser:
             return self.all()
+        role = role or self.model.viewer_role  # type: ignore[attr-defined]
         projects = user.memberships.filter(role__in=role.and_above()).values("project")
         return self.filter(**{f"{self.model.project_path}__in": projects})  # type: ignore[attr-defined]
 
@@ -45,6 +48,7 @@ class ProjectQuerySet(models.QuerySet[M]):
 class InProject(models.Model):
     project_path: ClassVar[str] = "project"
     """The lookup from this model to its project."""
+    viewer_role: ClassVar[Role] = Role.VIEWER
     editor_role: ClassVar[Role] = Role.MANAGER
 
     objects = ProjectQuerySet.as_manager()
@@ -105,6 +109,28 @@ class Membership(InProject):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.project}"
+
+
+class Change(InProject):
+    viewer_role = Role.MANAGER
+
+    project = models.ForeignKey(
+        Project,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="With none, only administrators see it.",
+    )
+    time = models.DateTimeField(auto_now_add=True)
+    actor = models.TextField("who")
+    via = models.CharField("by", max_length=10)
+    text = models.TextField("what")
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Token(AbstractAuthToken):

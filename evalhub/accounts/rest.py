@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_filters
-from django.db import models
+from django.db import models, transaction
 from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
 from drf_spectacular.plumbing import resolve_type_hint
@@ -11,6 +11,7 @@ from rest_framework import exceptions, pagination, permissions, serializers, vie
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.changes import record_edit
 from evalhub.accounts.models import InProject, Role, Token
 from evalhub.accounts.validation import as_refusal
 
@@ -55,7 +56,22 @@ class Filters(DjangoFilterBackend):
     filterset_base = _IdFilterSet
 
 
-class ScopedView:
+class LoggedView:
+    """Writes plain edits to the log of changes."""
+
+    def perform_create(self, serializer: Any) -> None:
+        record_edit("Added", serializer.save())
+
+    def perform_update(self, serializer: Any) -> None:
+        record_edit("Changed", serializer.save(), serializer.validated_data)
+
+    @transaction.atomic
+    def perform_destroy(self, instance: Any) -> None:
+        record_edit("Deleted", instance)
+        instance.delete()
+
+
+class ScopedView(LoggedView):
     """Narrows a view's `queryset` to the user's projects."""
 
     request: Any

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.urls import reverse
 from sesame.utils import get_query_string
 
+from evalhub.accounts.changes import record, record_edit
 from evalhub.accounts.models import Membership, Project, Role, Token, User
 from evalhub.accounts.validation import check_fields
 from scoring import InputError
@@ -19,6 +20,7 @@ def ensure_project(name: str) -> Project:
 @transaction.atomic
 def create_project(owner: User, name: str, description: str = "") -> Project:
     project = Project.objects.create(name=name, description=description)
+    record("Added", project)
     set_role(project, owner, Role.OWNER)
     return project
 
@@ -39,7 +41,9 @@ def create_user(username: str, email: str = "", password: str | None = None, **f
             validate_password(password, User(username=username, email=email))
         except ValidationError as error:
             raise InputError(" ".join(error.messages)) from error
-    return User.objects.create_user(username, email, password, **flags)
+    user = User.objects.create_user(username, email, password, **flags)
+    record("Added", user, "an administrator" * user.is_superuser)
+    return user
 
 
 def administrator_without_password() -> User | None:
@@ -61,14 +65,15 @@ def sign_in_path(user: User) -> str:
 def set_role(project: Project, user: User, role: str) -> Membership:
     if role != Role.OWNER:
         require_another_owner(project, user)
-    return Membership.objects.update_or_create(project=project, user=user, defaults={"role": role})[
-        0
-    ]
+    membership, _ = project.memberships.update_or_create(user=user, defaults={"role": role})
+    record("Set the role of", membership, role)
+    return membership
 
 
 @transaction.atomic
 def remove_member(membership: Membership) -> None:
     require_another_owner(membership.project, membership.user)
+    record_edit("Removed", membership)
     membership.delete()
 
 
@@ -84,4 +89,5 @@ def create_token(user: User, name: str, read_only: bool = False) -> tuple[Token,
     """The token and its key, which cannot be read again."""
     check_fields(Token, name=name)
     token, key = Token.objects.create(user=user, name=name, read_only=read_only)
+    record("Added", token, f"for {user}")
     return token, key

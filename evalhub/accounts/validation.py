@@ -8,7 +8,7 @@ from django.db.models import Model, ProtectedError
 from scoring import InputError
 
 
-def check_fields(model: type[Model], **values: Any) -> None:
+def check_fields(model: type[Model], /, **values: Any) -> None:
     others = [field.name for field in model._meta.fields if field.name not in values]
     try:
         model(**values).clean_fields(exclude=others)

@@ -5,9 +5,11 @@ from argparse import Namespace
 
 from django.db import transaction
 
-from evalhub.accounts import services
+from evalhub.accounts import mail, services
+from evalhub.accounts.changes import record
 from evalhub.accounts.models import Token, User
 from evalhub.cli.output import present, say, table
+from evalhub.cli.work import site_url
 from scoring import InputError
 
 
@@ -32,12 +34,17 @@ def set_role(options: Namespace) -> None:
     present(options, summary, f"{user} is now {options.role} in {project}.")
 
 
+def invite(options: Namespace) -> None:
+    membership = mail.invite(services.ensure_project(options.project), options.email, options.role)
+    present(options, {"user": membership.user.username}, f"Invited {options.email}.")
+
+
 def link(options: Namespace) -> None:
     _show_link(options, services.find_user(options.username))
 
 
 def _show_link(options: Namespace, user: User) -> None:
-    url = options.url.rstrip("/") + services.sign_in_path(user)
+    url = site_url(options) + services.sign_in_path(user)
     say(f"This link signs {user} in once, within the hour:")
     present(options, {"user": user.username, "link": url}, url)
 
@@ -57,6 +64,8 @@ def list_tokens(options: Namespace) -> None:
 
 
 def revoke_token(options: Namespace) -> None:
-    if not Token.objects.filter(pk=options.id).delete()[0]:
+    if not (token := Token.objects.filter(pk=options.id).first()):
         raise InputError(f"There is no token {options.id}.")
+    record("Deleted", token)
+    token.delete()
     present(options, {"revoked": options.id}, f"Revoked token {options.id}.")

@@ -5,7 +5,7 @@ from argparse import Namespace
 from evalhub.calibration import services as calibration
 from evalhub.cli.correlations import as_text
 from evalhub.cli.inputs import opened
-from evalhub.cli.output import present, say, table
+from evalhub.cli.output import GATE_FAILED, present, say, table
 from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.comparing import results
 from evalhub.comparing.texts import texts_named
@@ -14,8 +14,6 @@ from evalhub.scores.services import queue_scoring
 from evalhub.systems.services import find_submission
 from scoring import InputError
 from scoring.comparison.faults import FAULTS
-
-GATE_FAILED = 1
 
 
 def compare(options: Namespace) -> int:

@@ -9,7 +9,7 @@ from django.db import transaction
 from evalhub.accounts.validation import named
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table, with_interval
-from evalhub.cli.work import find_corpus, running_jobs
+from evalhub.cli.work import find_corpus, running_jobs, site_url
 from evalhub.exchange import judgments as files
 from evalhub.judging import links, results, services
 from evalhub.judging.models import Campaign
@@ -57,7 +57,7 @@ def change_judge(options: Namespace) -> None:
 
 def show(options: Namespace) -> None:
     campaign = _campaign(options)
-    progress, site = services.progress(campaign), options.url.rstrip("/")
+    progress, site = services.progress(campaign), site_url(options)
     judges = [
         {
             "judge": j.name,

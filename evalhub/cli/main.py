@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if options.needs_database:
                 from evalhub.embedded.startup import application
 
-                stack.enter_context(application())
+                stack.enter_context(application(options.migrate))
             module, function = options.handler.split(".")
             return getattr(import_module(f"evalhub.cli.{module}"), function)(options) or 0
     except BrokenPipeError:  # as in `evalhub export corpus x | head`

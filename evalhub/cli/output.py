@@ -6,6 +6,8 @@ from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+GATE_FAILED = 1
+
 
 def say(*messages: str) -> None:
     for message in messages:

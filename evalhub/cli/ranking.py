@@ -9,6 +9,7 @@ from evalhub.cli.exports import format_for, write
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table
 from evalhub.cli.work import find_corpus, find_project, running_jobs
+from evalhub.engines import services as engines
 from evalhub.exchange import ranking_files
 from evalhub.rankers import rankings, services
 from evalhub.rankers.decisions import Rule
@@ -28,13 +29,9 @@ def train(options: Namespace) -> None:
 
 def retrain(options: Namespace) -> None:
     ranker = _ranker(options)
-    versions = ranker.project.rankers.filter(name=ranker.name)
-    latest = versions[0]
     with running_jobs():
         services.retrain(ranker)
-    if versions[0] == latest:
-        say("Nothing that it learns from has changed, so there is no new version.")
-    _show(options, versions[0])
+    _show(options, ranker.project.rankers.filter(name=ranker.name)[0])
 
 
 def _ranker(options: Namespace) -> Ranker:
@@ -126,8 +123,12 @@ def _ranked(options: Namespace) -> Ranking:
     if options.calibrate_on:
         given["evaluation"] = _evaluated(ranker, options.calibrate_on).pk
     rule = Rule.of(given) if any(value is not None for value in given.values()) else None
+    submission = find_output(ranker.project, options.on)
+    if options.fetch:
+        with running_jobs():
+            engines.supply(ranker, submission)
     with running_jobs():
-        ranking, _ = services.rank(ranker, find_output(ranker.project, options.on), rule)
+        ranking, _ = services.rank(ranker, submission, rule)
     ranking.refresh_from_db()
     say(ranking.decision, *rankings.notes(ranking))
     return ranking

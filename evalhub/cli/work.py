@@ -5,13 +5,15 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from tqdm import tqdm
+from django.conf import settings
 
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import named
+from evalhub.cli.output import say
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
+from evalhub.jobs.runner import Progress
 from scoring import InputError
 
 
@@ -27,17 +29,37 @@ def find_corpus(options: Namespace, name: str) -> Corpus:
     return named(corpora, name)
 
 
+def site_url(options: Namespace) -> str:
+    return str(options.url or settings.SITE_URL).rstrip("/")
+
+
 @contextmanager
-def running_jobs() -> Iterator[None]:
-    """Run the jobs queued inside here, so that no worker is needed."""
+def running_jobs(strict: bool = True) -> Iterator[None]:
+    """Run the jobs queued inside here, and those that they queue, so that no worker is needed."""
     with jobs.kept_here() as queued:
         yield
-    finish(queued)
+        finish(queued, strict)
 
 
-def finish(queued: Sequence[Job]) -> None:
+def finish(queued: Sequence[Job], strict: bool = True) -> None:
+    """If `strict`, a job that goes wrong ends the command."""
     for job in queued:
-        layout = "{desc} {bar} {percentage:3.0f}%"
-        hidden = not sys.stderr.isatty()
-        with tqdm(total=1.0, desc=job.title, bar_format=layout, disable=hidden, leave=False) as bar:
-            jobs.finish(job, lambda share: bar.update(share - bar.n))  # type: ignore[arg-type]
+        with _progress_bar(job.title) as show:
+            jobs.finish(job, show)
+        if strict and job.went_wrong:
+            raise InputError(f"{job.title}: {job.reason}")
+        if job.reason:
+            say(f"{job.title}: {job.reason}")
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        total=1.0, desc=title, bar_format="{desc} {bar} {percentage:3.0f}%", leave=False
+    ) as bar:
+        yield lambda share: bar.update(share - bar.n)  # type: ignore[misc]

@@ -66,6 +66,11 @@ class Corpus(InProject):
         return f"{self.source_language} → {self.target_language}"
 
     @property
+    def is_small(self) -> bool:
+        """Whether a job on all of it takes only seconds."""
+        return self.segment_count <= 10_000
+
+    @property
     def source_direction(self) -> str:
         return direction(self.source_language)
 

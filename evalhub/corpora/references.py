@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.models import User
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import (
@@ -127,3 +128,4 @@ def _revise(corpus: Corpus, reference: Reference, digest: Digest) -> None:
         other.texts.filter(text__regex=r"\S").exists() for other in references
     )
     corpus.save(update_fields=["revision", "fingerprint", "has_references"])
+    record("Changed", corpus, f"reference {reference}, in revision {corpus.revision}")

@@ -16,6 +16,8 @@ from evalhub.judging.links import open_path
 from evalhub.judging.models import Campaign
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe, find_output
+from evalhub.reports.services import request_report
+from evalhub.schedules import services as schedules
 
 DATA = Path(__file__).parent / "data"
 ENGINES = ("Apertium", "FLAN-T5")
@@ -49,6 +51,10 @@ def _fill(project: Project, run_jobs: JobRunner) -> None:
     with run_jobs():
         rankers.evaluate(ranker, batch)
         rankers.rank(ranker, batch)
+    with run_jobs():
+        request_report(project)
+    weekly = project.schedules.create(name="weekly", retrain=True, report=True)
+    schedules.plan(weekly)
 
 
 def _translated_corpus(project: Project) -> Corpus:

@@ -52,6 +52,13 @@ def database() -> Iterator[None]:
                 fcntl.flock(users, fcntl.LOCK_UN)
 
 
+def keep_up() -> None:
+    """Start the embedded database again if it has died. Call it inside `database()`."""
+    if not os.environ.get("DATABASE_URL"):
+        with _sole_control():
+            Server(home() / "postgres").start()
+
+
 @contextmanager
 def _sole_control() -> Iterator[None]:
     with (home() / "control.lock").open("a") as control:

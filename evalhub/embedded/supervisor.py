@@ -1,4 +1,4 @@
-"""Runs the web server, the worker and beat, and stops them together."""
+"""Runs the web server, the workers and beat, restarts what dies, and stops them together."""
 
 import ctypes
 import os
@@ -7,17 +7,51 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from http.client import HTTPConnection
 
 from scoring import InputError
 
 _GRACE_SECONDS = 5
+_MOST_STARTS_A_MINUTE = 6
 _SET_PARENT_DEATH_SIGNAL = 1  # PR_SET_PDEATHSIG
 _ANY_ADDRESS = {"0.0.0.0", "::"}
+_CELERY = "celery --quiet --skip-checks --app evalhub.jobs.broker"
 
-Processes = dict[str, subprocess.Popen[bytes]]
+
+@dataclass
+class Child:
+    name: str
+    command: str
+    environment: dict[str, str]
+    listener: socket.socket | None = None
+    starts: list[float] = field(default_factory=list)
+
+    def start(self) -> None:
+        self.starts = [at for at in self.starts if at > time.monotonic() - 60] + [time.monotonic()]
+        if len(self.starts) > _MOST_STARTS_A_MINUTE:
+            raise InputError(f"The {self.name} keeps stopping, with status {self.process.poll()}.")
+        self.process: subprocess.Popen[bytes] = subprocess.Popen(
+            [sys.executable, "-P", "-m", *self.command.split()],
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            pass_fds=[self.listener.fileno()] if self.listener else [],
+            start_new_session=True,
+            preexec_fn=_end_with_parent,
+        )
+
+    def stop(self) -> None:
+        """Requests get time to end. Jobs need none: one that is cut short is taken up again."""
+        if self.listener:
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+                self.process.wait(_GRACE_SECONDS)
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -36,49 +70,55 @@ def address_of(listener: socket.socket) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+def children(
+    parts: list[str], listener: socket.socket | None, workers: int, url: str
+) -> list[Child]:
+    environment, found = os.environ | {"EVALHUB_URL": url}, []
+    if listener:
+        hosts = f"{os.environ.get('EVALHUB_ALLOWED_HOSTS', '')} {listener.getsockname()[0]}"
+        command = (
+            f"gunicorn evalhub.wsgi --bind fd://{listener.fileno()} --workers 2 --threads 4 "
+            "--preload --graceful-timeout 3 --log-level warning --no-control-socket"
+        )
+        found = [
+            Child("web server", command, environment | {"EVALHUB_ALLOWED_HOSTS": hosts}, listener)
+        ]
+    for queue, processes in {"any": workers, "quick": 1}.items() if "worker" in parts else ():
+        command = (
+            f"{_CELERY} worker --queues {queue} --concurrency {processes} --loglevel error "
+            "--without-gossip --without-mingle --without-heartbeat"
+        )
+        found.append(Child(f"worker for {queue} jobs", command, environment))
+    if "beat" in parts:
+        found.append(Child("scheduler", f"{_CELERY} beat --loglevel critical", environment))
+    return found
+
+
 @contextmanager
-def running(listener: socket.socket, workers: int) -> Iterator[Processes]:
+def running(wanted: list[Child]) -> Iterator[None]:
     """Start everything, and yield once the web server answers."""
-    processes: Processes = {}
-    hosts = f"{os.environ.get('EVALHUB_ALLOWED_HOSTS', '')} {listener.getsockname()[0]}"
     try:
-        for name, arguments in _commands(listener, workers).items():
-            processes[name] = subprocess.Popen(
-                [sys.executable, "-P", "-m", *arguments],
-                env=os.environ | {"EVALHUB_ALLOWED_HOSTS": hosts},
-                stdin=subprocess.DEVNULL,
-                stdout=sys.stderr,
-                pass_fds=[listener.fileno()] if name == "web server" else [],
-                start_new_session=True,
-                preexec_fn=_end_with_parent,
-            )
-        address = address_of(listener)
-        listener.close()  # the web server has its own copy, so a crash there refuses the request
-        _wait_for_answer(address)
-        yield processes
+        for child in wanted:
+            child.start()
+        for child in wanted:
+            if child.listener:
+                _wait_for_answer(child, address_of(child.listener))
+        yield
     finally:
-        _stop(processes)
+        for child in reversed(wanted):
+            if child.starts:
+                child.stop()
 
 
-def watch(processes: Processes) -> None:
-    """Return only by an exception: an interrupt, or a process that has ended."""
+def watch(wanted: list[Child], keep_database_up: Callable[[], None]) -> None:
+    """Return only by an exception: an interrupt, or a process that keeps ending."""
     while True:
-        for name, process in processes.items():
-            if process.poll() is not None:
-                raise InputError(f"The {name} stopped with status {process.returncode}.")
+        keep_database_up()
+        for child in wanted:
+            if child.process.poll() is not None:
+                child.stop()
+                child.start()
         time.sleep(0.5)
-
-
-def _commands(listener: socket.socket, workers: int) -> dict[str, list[str]]:
-    celery = "celery --quiet --app evalhub.jobs.broker"
-    commands = {
-        "web server": f"gunicorn evalhub.wsgi --bind fd://{listener.fileno()} --workers 2 "
-        "--threads 4 --graceful-timeout 3 --log-level warning --no-control-socket",
-        "worker": f"{celery} worker --concurrency {workers} --loglevel warning "
-        "--without-gossip --without-mingle --without-heartbeat",
-        "scheduler": f"{celery} beat --loglevel warning --max-interval 1",
-    }
-    return {name: command.split() for name, command in commands.items()}
 
 
 def _end_with_parent() -> None:
@@ -86,25 +126,15 @@ def _end_with_parent() -> None:
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGTERM)
 
 
-def _wait_for_answer(address: str) -> None:
-    connection = HTTPConnection(address, timeout=120)
-    try:
-        connection.request("GET", "/healthz")
-        connection.getresponse()
-    except OSError as error:
-        raise InputError(f"The web server did not start: {error}.") from error
-    finally:
-        connection.close()
-
-
-def _stop(processes: Processes) -> None:
-    """A job that is cut short is taken up again at the next start."""
-    for process in processes.values():
-        process.terminate()
-    deadline = time.monotonic() + _GRACE_SECONDS
-    for process in processes.values():
-        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-            process.wait(max(deadline - time.monotonic(), 0))
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+def _wait_for_answer(server: Child, address: str) -> None:
+    while server.process.poll() is None:
+        connection = HTTPConnection(address, timeout=2)
+        try:
+            connection.request("GET", "/healthz")
+            connection.getresponse()
+            return
+        except TimeoutError:
+            pass
+        finally:
+            connection.close()
+    raise InputError(f"The web server did not start: its status was {server.process.returncode}.")

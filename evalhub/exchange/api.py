@@ -131,7 +131,7 @@ class StoredSerializer(serializers.Serializer):
 
 _STORED = {200: StoredSerializer, 201: StoredSerializer}
 _PREVIEW = {200: resolve_type_hint(previews.Preview)}
-_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 _MULTIPART = parsers.MultiPartParser.media_type
 
 
@@ -162,14 +162,14 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
         """The first rows of a corpus as they are understood. Nothing is stored."""
         return Response(previews.corpus(**_arguments(CorpusUpload, request)))
 
-    @extend_schema(parameters=[ExportQuery], responses=_FILE)
+    @extend_schema(parameters=[ExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
         return download(
             exports.corpus_file(self.get_object(), validated(ExportQuery, request)["type"])
         )
 
-    @extend_schema(parameters=[ScoresExportQuery], responses=_FILE)
+    @extend_schema(parameters=[ScoresExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[], url_path="export-scores")
     def export_scores(self, request: Request, pk: str) -> StreamingHttpResponse:
         corpus, query = self.get_object(), validated(ScoresExportQuery, request)
@@ -185,7 +185,7 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
             judgments.import_judgments(corpus, **_arguments(JudgmentsUpload, request))._asdict()
         )
 
-    @extend_schema(parameters=[ExportQuery], responses=_FILE)
+    @extend_schema(parameters=[ExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[], url_path="export-judgments")
     def export_judgments(self, request: Request, pk: str) -> StreamingHttpResponse:
         corpus = self.get_object()
@@ -213,7 +213,7 @@ class SubmissionViewSet(systems.SubmissionViewSet, Downloads):
         """The first translations beside the sources that they are matched to. Nothing is stored."""
         return Response(previews.version(**_arguments(VersionUpload, request)))
 
-    @extend_schema(parameters=[ExportQuery], responses=_FILE)
+    @extend_schema(parameters=[ExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
         submission = self.get_object()
@@ -232,7 +232,7 @@ class SubmissionViewSet(systems.SubmissionViewSet, Downloads):
 
 
 class RankingViewSet(rankers.RankingViewSet, Downloads):
-    @extend_schema(parameters=[RankingExportQuery], responses=_FILE)
+    @extend_schema(parameters=[RankingExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
         ranking, query = self.get_object(), validated(RankingExportQuery, request)

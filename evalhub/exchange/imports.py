@@ -2,11 +2,12 @@
 
 import datetime
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.models import Project, User
 from evalhub.corpora import references as stored_references
 from evalhub.corpora import services as corpora
@@ -24,7 +25,7 @@ from evalhub.formats.targets import Targets
 from evalhub.jobs.models import Job
 from evalhub.scores.services import queue_scoring
 from evalhub.systems import services as systems
-from evalhub.systems.models import Submission
+from evalhub.systems.models import Submission, Version
 from scoring import InputError
 
 
@@ -67,6 +68,8 @@ def import_corpus(
     table = wordlists.read_background(background) if background else None
     corpora.configure(corpus, table, **settings)
     submissions = [output.finish() for output in outputs.values()]
+    if writer.is_new or settings or table:
+        record("Imported", corpus)
     if file and format_of(unwrapped(file)) == "mqm":
         import_judgments(corpus, file)
     return Stored(corpus, submissions, queue_scoring(corpus), writer.is_new, list(reading.notices))
@@ -111,13 +114,19 @@ def submit(
         if file
         else _counted(translations, corpus)
     )
+    return replace(store_output(corpus, version, texts), notices=list(reading.notices))
+
+
+def store_output(corpus: Corpus, version: Version, texts: Iterable[str | None]) -> Stored:
+    """One text for each segment. Needs a transaction."""
     writer = systems.SubmissionWriter(corpus, version)
     for batch in in_batches(text or "" for text in texts):
         writer.write(batch)
     submissions = [writer.finish()]
+    record("Stored" if writer.is_new else "Submitted again", submissions[0])
     # A new glossary changes every version's `terms`.
     jobs = queue_scoring(corpus, None if version.glossary.exists() else submissions)
-    return Stored(corpus, submissions, jobs, writer.is_new, list(reading.notices))
+    return Stored(corpus, submissions, jobs, writer.is_new, [])
 
 
 def translations_in(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
@@ -65,6 +66,9 @@ def import_judgments(
         for one in submissions.of(rating)
     ]
     counts = intake.store(campaign, located)
+    record(
+        "Imported judgments into", corpus, f"{counts['added']:,} new, {counts['revised']:,} revised"
+    )
     return Imported(counts["added"], counts["revised"], counts["unchanged"], list(reading.notices))
 
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
@@ -45,6 +46,7 @@ def import_scores(
         for positions in testset.batches:
             draft.add(Batch(testset, positions, values))
         draft.publish()
+    record("Imported scores into", corpus, name)
     return list(tables)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +20,9 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "txt": "text/plain; charset=utf-8",
     "tmx": "application/x-tmx+xml",
+    "html": "text/html; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "tex": "application/x-tex",
     "zip": "application/zip",
 }
 
@@ -34,7 +38,7 @@ def table(kind: str, headings: Sequence[str], rows: Table) -> Iterator[bytes]:
     if kind == "jsonl":
         return encoded(jsonl.write(dict(zip(headings, row, strict=True)) for row in rows))
     if kind == "xlsx":
-        return _workbook(chain([headings], rows))
+        return workbook({"Sheet1": chain([headings], rows)})
     cells = (
         [guarded(x) if isinstance(x, str) else x for x in row] for row in chain([headings], rows)
     )
@@ -59,24 +63,29 @@ def _csv_lines(rows: Table) -> Iterator[str]:
         buffer.truncate(buffer.seek(0))
 
 
-def _workbook(rows: Table) -> Iterator[bytes]:
+def workbook(sheets: Mapping[str, Table]) -> Iterator[bytes]:
     """Built on disk before the first byte is given, so that a refusal is never half a file."""
     from xlsxwriter import Workbook
 
     file = tempfile.TemporaryFile()  # noqa: SIM115
-    with Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate(rows):
-            for column, value in enumerate(row):
-                # Never the plain `write`, which makes formulas and links of text.
-                write = sheet.write_string if isinstance(value, str) else sheet.write_number
-                if value not in (None, "") and write(number, column, value):
-                    raise InputError(
-                        f"Row {number + 1:,} does not fit xlsx, which holds 1,048,576 rows and "
-                        "32,767 characters a cell. Export CSV or JSON Lines."
-                    )
+    with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        for name, rows in sheets.items():
+            _fill(book.add_worksheet(re.sub(r"[][:*?/\\']", " ", name)[:31]), rows)
     return _streamed(file)
+
+
+def _fill(sheet: Any, rows: Table) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, 30, 16)
+    for number, row in enumerate(rows):
+        for column, value in enumerate(row):
+            # Never the plain `write`, which makes formulas and links of text.
+            write = sheet.write_string if isinstance(value, str) else sheet.write_number
+            if value not in (None, "") and write(number, column, value):
+                raise InputError(
+                    f"Row {number + 1:,} does not fit xlsx, which holds 1,048,576 rows and "
+                    "32,767 characters a cell. Export CSV or JSON Lines."
+                )
 
 
 def archive(files: Mapping[str, Iterable[bytes]]) -> Iterator[bytes]:

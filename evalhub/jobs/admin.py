@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -8,8 +6,8 @@ from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from evalhub.accounts.console import (
+    ReadOnlyAdmin,
     Request,
-    ScopedAdmin,
     VisibleChoices,
     editable,
     route,
@@ -22,21 +20,22 @@ _COLOURS = {"done": "success", "running": "info", "failed": "danger", "crashed":
 
 
 @admin.register(Job, site=site)
-class JobAdmin(ScopedAdmin):
+class JobAdmin(ReadOnlyAdmin):
     list_display = ["title", "project", "status", "bar", "reason", "created"]
     list_filter = [("project", VisibleChoices), "state"]
-    fields = ["title", "project", "status", "bar", "reason", "created", "started", "finished"]
+    fields = [
+        "title",
+        "project",
+        "status",
+        "bar",
+        "reason",
+        "asked_by",
+        "created",
+        "started",
+        "finished",
+    ]
     change_form_outer_before_template = "jobs/retry.html"
-    empty_hint = "Jobs appear here when a version is submitted or scored again."
-
-    def has_add_permission(self, request: Request) -> bool:
-        return False
-
-    def has_change_permission(self, request: Request, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
-        return False
+    empty_hint = "Jobs appear here when there is something to score, train, translate or send."
 
     @display(description="State", label=_COLOURS, ordering="state")
     def status(self, job: Job) -> str:

@@ -12,7 +12,7 @@ from evalhub.jobs.models import Job
 class JobSerializer(serializers.ModelSerializer):
     class Meta:
         model = Job
-        exclude = ["arguments"]
+        exclude = ["arguments", "group", "reviewed"]
 
 
 def accepted(queued: Job | list[Job]) -> Response:

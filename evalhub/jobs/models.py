@@ -1,10 +1,11 @@
 from django.db import models
+from django.db.models.functions import Now
 
 from evalhub.accounts.models import InProject, Project
 
 
 class Job(InProject):
-    """The row is the truth about a piece of work; a Celery message only says to look at it."""
+    """The row is the truth about a piece of work; a Celery message only says to look for some."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -14,16 +15,26 @@ class Job(InProject):
         CRASHED = "crashed"  # for a fault in EvalHub or the machine
 
     UNFINISHED = (State.QUEUED, State.RUNNING)
+    WENT_WRONG = (State.FAILED, State.CRASHED)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=30)
     arguments = models.JSONField(default=dict)
     title = models.TextField()
+    asked_by = models.TextField(blank=True)
+    quick = models.BooleanField(default=False, help_text="Each worker keeps a process for these.")
+    group = models.CharField(
+        max_length=40,
+        blank=True,
+        help_text="A schedule's run. Jobs pass it on to those they queue.",
+    )
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     progress = models.FloatField(default=0, help_text="From 0 to 1.")
-    reason = models.TextField(blank=True, help_text="Why it failed.")
+    reason = models.TextField(blank=True, help_text="Why it failed or waits, or what it found.")
     attempts = models.PositiveSmallIntegerField(default=0)
+    reviewed = models.BooleanField(default=False, help_text="Whether alerts have looked at it.")
     created = models.DateTimeField(auto_now_add=True)
+    not_before = models.DateTimeField(db_default=Now())
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
 
@@ -34,7 +45,9 @@ class Job(InProject):
                 fields=["state"],
                 condition=models.Q(state__in=["queued", "running"]),
                 name="unfinished_jobs",
-            )
+            ),
+            models.Index(fields=["id"], condition=models.Q(reviewed=False), name="unreviewed_jobs"),
+            models.Index(fields=["group"], condition=~models.Q(group=""), name="grouped_jobs"),
         ]
 
     def __str__(self) -> str:
@@ -42,4 +55,13 @@ class Job(InProject):
 
     @property
     def went_wrong(self) -> bool:
-        return self.state in (self.State.FAILED, self.State.CRASHED)
+        return self.state in self.WENT_WRONG
+
+
+class Pulse(models.Model):
+    """One row, for the last time that beat, the broker and a worker all worked."""
+
+    time = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.time)

@@ -7,7 +7,6 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.models import Role
 from evalhub.accounts.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.judging import links, results, services
@@ -131,11 +130,12 @@ class JudgeViewSet(ScopedView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelVi
     filterset_fields = ["campaign", "name"]
 
     def get_queryset(self) -> Any:
-        if getattr(self, "swagger_fake_view", False) or getattr(
-            self.request.auth, "read_only", False
-        ):
-            return self.queryset.none()
-        return self.queryset.allowed(self.request.user, Role.MANAGER)
+        judges = super().get_queryset()
+        return (
+            judges.none()
+            if getattr(getattr(self.request, "auth", None), "read_only", False)
+            else judges
+        )
 
     @extend_schema(request=NewJudge, responses={201: JudgeSerializer})
     def create(self, request: Request) -> Response:

@@ -4,7 +4,7 @@ from functools import cached_property
 from django.db import models
 from django.db.models import Q
 
-from evalhub.accounts.models import InProject, name_field
+from evalhub.accounts.models import InProject, Role, name_field
 from evalhub.corpora.models import Corpus
 from evalhub.judging.protocols import Protocol
 from evalhub.systems.models import Submission
@@ -109,6 +109,7 @@ class Judge(InProject):
     """Needs no account. One who leaves is deactivated, and their work stays."""
 
     project_path = "campaign__corpus__project"
+    viewer_role = Role.MANAGER
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="judges", db_index=False)
     name = name_field()

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
@@ -64,6 +65,7 @@ def create_campaign(
     for judge in judges:
         person, _, group = judge.partition(":")
         add_judge(campaign, person.strip(), group.strip())
+    record("Added", campaign)
     return campaign
 
 
@@ -160,6 +162,7 @@ def set_state(campaign: Campaign, state: str) -> None:
     if not Campaign.objects.filter(pk=campaign.pk, state__in=allowed).update(state=state):
         raise InputError(f"A campaign that is {campaign.state} cannot become {state}.")
     campaign.state = state
+    record("Changed", campaign, f"now {state}")
 
 
 def add_judge(campaign: Campaign, name: str, group: str = "", simulated: bool = False) -> Judge:
@@ -171,6 +174,8 @@ def add_judge(campaign: Campaign, name: str, group: str = "", simulated: bool = 
     )
     if not is_new:
         raise InputError(f"{campaign} has a judge {name!r} already.")
+    if campaign.state != Campaign.State.IMPORTED:
+        record("Added", judge, f"in {campaign}")
     return judge
 
 
@@ -191,6 +196,8 @@ def change_judge(judge: Judge, new_link: bool = False, **changes: Any) -> Judge:
         **changes, nonce=new_nonce() if new_link else judge.nonce
     )
     judge.refresh_from_db()
+    told = [f"{name} {value}".lower() for name, value in changes.items()] + ["new link"] * new_link
+    record("Changed", judge, ", ".join(told))
     if not judge.active:
         pool.take_back(judge.assignments.all())
     return judge

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.db import transaction
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import ColumnWriter, StoredColumn, in_batches
 from evalhub.corpora.services import document_numbers, fingerprint
@@ -25,10 +26,12 @@ if TYPE_CHECKING:
 
 
 @transaction.atomic
-def store_back_translation(submission: Submission, texts: Iterable[str | None]) -> None:
+def store_back_translation(
+    submission: Submission, texts: Iterable[str | None], system: str = ""
+) -> None:
     Submission.objects.select_for_update(no_key=True).get(pk=submission.pk)
     BackTranslation.objects.filter(submission=submission).delete()
-    back = BackTranslation.objects.create(submission=submission)
+    back = BackTranslation.objects.create(submission=submission, system=system)
     writer = ColumnWriter(back.texts)
     for batch in in_batches(text or "" for text in texts):
         writer.write(batch)
@@ -36,6 +39,7 @@ def store_back_translation(submission: Submission, texts: Iterable[str | None]) 
         raise InputError("The back-translation has no text.")
     back.digest = str(writer.digest)
     back.save()
+    record("Stored a back-translation of", submission)
 
 
 @transaction.atomic
@@ -44,6 +48,7 @@ def store_columns(submission: Submission, columns: Mapping[str, Sequence[float] 
         check_fields(FeatureColumn, name=name)
         data = np.asarray(values, "<f8").tobytes()
         submission.feature_columns.update_or_create(name=name, defaults={"values": data})
+    record("Stored features of", submission, ", ".join(columns)[:200])
 
 
 class Inputs:

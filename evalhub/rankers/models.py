@@ -24,6 +24,7 @@ class RegisteredModel(models.Model):
 
 class BackTranslation(models.Model):
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="+")
+    system = models.TextField(blank=True, help_text="Whose engine made it, if one did.")
     digest = models.CharField(max_length=64)
 
     def __str__(self) -> str:

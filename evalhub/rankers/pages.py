@@ -2,13 +2,21 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from evalhub.accounts.console import Request, editable, form_page, in_project, page, route, visible
+from evalhub.accounts.console import (
+    Request,
+    editable,
+    form_page,
+    in_project,
+    page,
+    posted_number,
+    route,
+    visible,
+)
 from evalhub.accounts.models import Project
 from evalhub.jobs.services import unsettled
 from evalhub.rankers import decisions, rankings, services
@@ -40,7 +48,7 @@ def ranker_page(request: Request, ranker: int) -> HttpResponse:
     outputs = outputs_in(found.project)
     if request.method == "POST":
         found.require_role(request.user, Ranker.editor_role)
-        submission = get_object_or_404(outputs, pk=_number(request.POST.get("submission"), int))
+        submission = get_object_or_404(outputs, pk=posted_number(request, "submission"))
         if "evaluate" not in request.POST:
             return redirect("ranking", services.rank(found, submission)[0].pk)
         services.evaluate(found, submission)
@@ -85,7 +93,7 @@ def ranking_page(request: Request, ranking: int) -> HttpResponse:
     found = visible(request, Ranking, ranking)
     if request.method == "POST":
         found.require_role(request.user, Ranking.editor_role)
-        rankings.set_rule(found, _posted_rule(found, request.POST))
+        rankings.set_rule(found, _posted_rule(found, request))
         return redirect("ranking", ranking)
     context = {
         "ranking": found,
@@ -98,20 +106,13 @@ def ranking_page(request: Request, ranking: int) -> HttpResponse:
     return page(request, "rankers/ranking.html", str(found), **context)
 
 
-def _posted_rule(ranking: Ranking, posted: Any) -> Rule:
-    if "top" in posted:
-        return Rule(top=_number(posted["top"], float), evaluation=ranking.rule.get("evaluation"))
-    form = PromiseForm(ranking.ranker, posted)
+def _posted_rule(ranking: Ranking, request: Request) -> Rule:
+    if "top" in request.POST:
+        return Rule(top=posted_number(request, "top"), evaluation=ranking.rule.get("evaluation"))
+    form = PromiseForm(ranking.ranker, request.POST)
     if not form.is_valid():
         raise InputError("A promise needs a quality, a risk and a confidence, as numbers.")
     return Rule.of(form.cleaned_data)
-
-
-def _number(text: str | None, kind: type) -> Any:
-    try:
-        return (forms.IntegerField if kind is int else forms.FloatField)().clean(text)
-    except forms.ValidationError as error:
-        raise InputError(f"{text!r} is not a number.") from error
 
 
 def _decision(ranking: Ranking) -> dict[str, Any]:

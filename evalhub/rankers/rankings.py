@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from evalhub.accounts.changes import record
 from evalhub.corpora.columns import at_numbers, in_batches
 from evalhub.rankers import decisions, files
 from evalhub.rankers.decisions import Rule
@@ -51,6 +52,8 @@ def set_rule(ranking: Ranking, rule: Rule) -> None:
         found = decisions.decide(ranking.ranker, rule, merits_of(ranking), bool(ranking.shifts))
         ranking.threshold, ranking.decision = found
     ranking.save(update_fields=["rule", "threshold", "decision"])
+    if ranking.complete:
+        record("Set the threshold of", ranking, ranking.decision)
 
 
 def predictions(ranking: Ranking, accepted: bool | None = None) -> QuerySet[Prediction]:

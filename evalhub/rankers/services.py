@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import check_fields, named
@@ -31,11 +32,15 @@ PART_SEGMENTS = 50_000
 def find_ranker(project: Project, name: str) -> Ranker:
     """`NAME@VERSION`, or the version of a bare `NAME` that is in use."""
     bare, at, version = name.partition("@")
-    in_use = named(project.rankers.order_by("-promoted", "-version"), bare)
+    current = named(project.rankers.order_by("-promoted", "-version"), bare)
     versions = {str(one.version): one for one in project.rankers.filter(name=bare)}
     if at and version not in versions:
         raise InputError(f"{bare} has no version {version!r}. It has: {', '.join(versions)}.")
-    return versions[version] if at else in_use
+    return versions[version] if at else current
+
+
+def in_use(project: Project) -> QuerySet[Ranker]:
+    return project.rankers.filter(promoted=True).order_by("name", "-version").distinct("name")
 
 
 def train(project: Project, name: str, recipe: Recipe, must_win: bool = False) -> Job:
@@ -46,7 +51,9 @@ def train(project: Project, name: str, recipe: Recipe, must_win: bool = False) -
         recipe = replace(recipe, label=recipe.label.lower())
     Plan(project, recipe)
     arguments = {"owner": project.pk, "name": name, "recipe": asdict(recipe), "must_win": must_win}
-    return jobs.enqueue(project, "train", f"Train {name}", request=uuid.uuid4().hex, **arguments)
+    return jobs.enqueue(
+        project, "train", f"Train {name}", False, request=uuid.uuid4().hex, **arguments
+    )
 
 
 def retrain(ranker: Ranker) -> Job:
@@ -80,6 +87,7 @@ def rank(
             ranker.project,
             "rank",
             f"Rank {submission}" + f", part {part + 1} of {parts}" * (parts > 1),
+            quick=corpus.is_small,
             ranking=ranking.pk,
             part=part,
             parts=parts,

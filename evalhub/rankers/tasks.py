@@ -24,18 +24,19 @@ _ROWS_FOR_SHIFTS = 20_000
 
 def train(
     report: Progress, owner: int, name: str, recipe: dict[str, Any], request: str, must_win: bool
-) -> None:
+) -> str:
     if Ranker.objects.filter(request=request).exists():
-        return
+        return ""
     project = still_there(Project, owner)
     plan = Plan(project, Recipe(**recipe))
     if must_win and project.rankers.filter(name=name, trained_on=plan.provenance()).exists():
-        return  # nothing that it learns from has changed
+        return "Nothing that it learns from has changed, so there is no new version."
     trained, fields = plan.train(report)
     promoted, verdict = True, ""
     if must_win:
         promoted, verdict = contest(services.find_ranker(project, name), trained, plan)
     add_version(project, name, request=request, promoted=promoted, verdict=verdict, **fields)
+    return verdict
 
 
 def evaluate(report: Progress, ranker: int, submission: int) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import Max
 
+from evalhub.accounts.changes import record
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import named
 from evalhub.corpora.columns import StoredColumn
@@ -126,6 +127,7 @@ class Plan:
                 "corpus": one.corpus.name,
                 "version": str(one.submission.version),
                 "pseudo_references": [str(other.version) for other in one.others],
+                "back_translator": one.back.system if one.back else "",
                 "fingerprints": [one.corpus.fingerprint, one.submission.digest, one.fingerprint],
                 "labels": fingerprint(labelled.quality.values.round(9).tolist()),
             }
@@ -164,4 +166,6 @@ def _reference(corpus: Corpus) -> StoredColumn | None:
 def add_version(project: Project, name: str, **fields: Any) -> Ranker:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     latest = project.rankers.filter(name=name).aggregate(n=Max("version"))["n"] or 0
-    return project.rankers.create(name=name, version=latest + 1, **fields)
+    ranker = project.rankers.create(name=name, version=latest + 1, **fields)
+    record("Trained", ranker)
+    return ranker

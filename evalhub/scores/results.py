@@ -68,9 +68,12 @@ def leaderboard(
     return table.results(ranking, ranked + [entry for entry in entries if entry["rank"] is None])
 
 
-def history(system: System, corpus: Corpus, metric: str | None = None, domain: str = "") -> Results:
-    """Oldest first."""
-    table = _Table(corpus, list(submissions_of(corpus).filter(version__system=system)), domain)
+def history(
+    system: System, corpus: Corpus, metric: str | None = None, domain: str = "", latest: int = 0
+) -> Results:
+    """Oldest first, of all versions or the `latest` few."""
+    submissions = list(submissions_of(corpus).filter(version__system=system))
+    table = _Table(corpus, submissions[-latest:], domain)
     return table.results(metric_named(corpus, metric), table.entries())
 
 
@@ -201,15 +204,30 @@ def verdict(new: str, old: str, change: Change, label: str, delta: Any, p_value:
     return f"{new} {phrases[change]} {old} ({label} {delta:+.2f}, p = {p_value:.3f})."
 
 
+def _pair(entry: Entry) -> dict[str, str]:
+    return {
+        "old": f"{entry['system']}@{entry['previous']}",
+        "new": f"{entry['system']}@{entry['version']}",
+    }
+
+
+def change_from_previous(entry: Entry, metric: str, label: str) -> tuple[Change, str] | None:
+    """With a sentence that says it."""
+    if (cell := entry["scores"].get(metric)) and (change := cell["change"]):
+        old, new = _pair(entry).values()
+        return change, verdict(new, old, change, label, cell["delta"], cell["p_value"])
+    return None
+
+
+def comparison_query(entry: Entry, metric: str) -> str:
+    return urlencode(_pair(entry) | {"metric": metric})
+
+
 def verdicts(results: Results, label: str) -> list[tuple[Change, str, str]]:
     """For each system, whether its newest version beats the one before, and a query for both."""
-    sentences = []
-    for entry in results["systems"]:
-        cell = entry["scores"].get(results["metric"])
-        if entry["newest"] and cell and (change := cell["change"]):
-            new, old = (f"{entry['system']}@{v}" for v in (entry["version"], entry["previous"]))
-            query = urlencode({"old": old, "new": new, "metric": results["metric"]})
-            sentences.append(
-                (change, verdict(new, old, change, label, cell["delta"], cell["p_value"]), query)
-            )
-    return sentences
+    metric = results["metric"]
+    return [
+        (*change, comparison_query(entry, metric))
+        for entry in results["systems"]
+        if entry["newest"] and (change := change_from_previous(entry, metric, label))
+    ]

@@ -14,6 +14,10 @@ from scoring import InputError, Metric, metric_classes
 from scoring.metrics.registry import create_metrics
 
 DEFAULT_METRIC = "chrf"
+CHECKS = "bleu"
+"""The part that also looks for faults in the text, and takes any other metric."""
+PARTS = (CHECKS, "chrf", "ltv", "ter")
+_SPLIT_ABOVE = 100_000
 
 
 def _glossary_version(corpus: Corpus) -> int | None:
@@ -87,12 +91,22 @@ def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = Non
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
     done = {(score.submission_id, score.metric) for score in current_scores(corpus, submissions)}
     wanted = computed_inputs(corpus)
-    return [
-        jobs.enqueue(corpus.project, "score", f"Score {submission}", submission=submission.pk)
-        for submission in submissions
-        if submission.checked_against != corpus.fingerprint
-        or any((submission.pk, name) not in done for name in wanted)
-    ]
+    split, queued = corpus.segment_count > _SPLIT_ABOVE and not jobs.are_kept_here(), []
+    for submission in submissions:
+        parts = {part_of(name) for name in wanted if (submission.pk, name) not in done}
+        parts |= {CHECKS} if submission.checked_against != corpus.fingerprint else set()
+        for part in sorted(parts) if split else [""] * bool(parts):
+            title = f"Score {submission}" + f" ({part})" * split
+            arguments = {"submission": submission.pk, "part": part}
+            queued.append(
+                jobs.enqueue(corpus.project, "score", title, corpus.is_small, **arguments)
+            )
+    return queued
+
+
+def part_of(metric: str) -> str:
+    """Metrics that share their counting stay together when workers share a large submission."""
+    return next((part for part in PARTS if metric.startswith(part)), CHECKS)
 
 
 def latest_jobs(corpus: Corpus) -> list[Job]:

@@ -1,5 +1,8 @@
 """The scoring job. It streams a submission's text, so its memory does not grow with the text."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
+
 from django.db import transaction
 
 from evalhub.corpora.columns import StoredColumn
@@ -8,7 +11,14 @@ from evalhub.corpora.services import as_testset
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
 from evalhub.scores.drafts import Draft
-from evalhub.scores.services import computed_inputs, current_scores, glossary_of
+from evalhub.scores.services import (
+    CHECKS,
+    PARTS,
+    computed_inputs,
+    current_scores,
+    glossary_of,
+    part_of,
+)
 from evalhub.systems.models import Submission
 from scoring import Batch, TestSet
 from scoring.checks import inspect
@@ -17,26 +27,38 @@ from scoring.metrics.registry import create_metrics
 _CHECKING_SHARE = 0.15
 
 
-def score_submission(report: Progress, submission: int) -> None:
-    with held("submission", submission):
-        while not _bring_up_to_date(submission, report):
+def score_submission(report: Progress, submission: int, part: str = "") -> None:
+    """One part of the metrics, or else all."""
+    parts = [part] if part else PARTS
+    with ExitStack() as locks:
+        for name in parts:
+            locks.enter_context(held(f"score {name}", submission))
+        while not _bring_up_to_date(submission, parts, report):
             pass
 
 
-def _bring_up_to_date(submission_id: int, report: Progress) -> bool:
+def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress) -> bool:
     """False if the references changed meanwhile, in which case nothing is kept."""
     submission = still_there(Submission, submission_id)
     corpus = submission.corpus
-    submission.scores.filter(complete=False).delete()
+    unfinished = submission.scores.filter(complete=False)
+    unfinished.filter(
+        pk__in=[one.pk for one in unfinished if part_of(one.metric) in parts]
+    ).delete()
     done = {score.metric for score in current_scores(corpus, [submission])}
-    stale = {name: inputs for name, inputs in computed_inputs(corpus).items() if name not in done}
-    if not stale and submission.checked_against == corpus.fingerprint:
+    stale = {
+        name: inputs
+        for name, inputs in computed_inputs(corpus).items()
+        if name not in done and part_of(name) in parts
+    }
+    unchecked = CHECKS in parts and submission.checked_against != corpus.fingerprint
+    if not (stale or unchecked):
         return True
     testset, output = (
         as_testset(corpus, glossary_of(corpus)),
         StoredColumn(submission.texts.all(), corpus.segment_count),
     )
-    findings = inspect(testset, output)
+    findings = inspect(testset, output) if unchecked else None
     report(_CHECKING_SHARE)
     metrics = create_metrics(stale, testset.options)
     drafts = [Draft(submission, metric, stale[metric.name], testset) for metric in metrics]
@@ -46,9 +68,11 @@ def _bring_up_to_date(submission_id: int, report: Progress) -> bool:
             return False
         for draft in drafts:
             draft.publish()
-        submission.warnings, submission.untranslated = findings.warnings(), findings.untranslated
-        submission.checked_against = corpus.fingerprint
-        submission.save(update_fields=["warnings", "untranslated", "checked_against"])
+        if findings:
+            found = {"warnings": findings.warnings(), "untranslated": findings.untranslated}
+            corpus.submissions.filter(pk=submission_id).update(
+                checked_against=corpus.fingerprint, **found
+            )
     return True
 
 

@@ -1,26 +1,90 @@
 import os
 import re
+import secrets
 import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
+import psycopg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from evalhub.home import database_url
 from tests.processes.installation import Installation
-from tests.support import need
+from tests.support import eventually, need
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def new_home(tmp_path_factory):
+    """Copying a home takes a fraction of the time that setting one up does."""
+    template = Installation(tmp_path_factory.mktemp("template"))
+    template.run("language-model", "list")
+
+    def copy(path):
+        subprocess.check_call(["cp", "-a", template.home, path])
+        return Installation(path)
+
+    return copy
+
+
+@pytest.fixture
+def new_database(postgres):
+    def create():
+        name = f"outside_{secrets.token_hex(4)}"
+        with psycopg.connect(database_url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return database_url().removesuffix("postgres") + name
+
+    return create
+
+
+class Redis:
+    def __init__(self, folder):
+        self.socket = Path(folder) / "redis.sock"
+        self.url = f"redis+socket://{self.socket}"
+        self.start()
+
+    def start(self):
+        program = need(shutil.which("redis-server"), "Redis is not installed")
+        options = ["--port", "0", "--unixsocket", self.socket, "--save", ""]
+        self.process = subprocess.Popen([program, *options], stdout=subprocess.DEVNULL)
+        eventually(self.socket.exists)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+        self.socket.unlink()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+
+@pytest.fixture
+def redis():
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        yield (server := Redis(folder))
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, new_home):
     """One `evalhub serve` for all tests that leave it running."""
-    with Installation(tmp_path_factory.mktemp("served")).serving() as site:
+    with new_home(tmp_path_factory.mktemp("served") / "home").serving() as site:
         yield site
 
 
 @pytest.fixture
-def evalhub(tmp_path):
+def evalhub(tmp_path, new_home):
+    return new_home(tmp_path / "home")
+
+
+@pytest.fixture
+def unused(tmp_path):
+    """An installation whose home does not exist yet."""
     return Installation(tmp_path / "home")
 
 

@@ -5,21 +5,24 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import psutil
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from evalhub.home import database_url
 from tests.support import eventually
 
 
 class Installation:
     def __init__(self, home, program=None, **environment):
         self.home, self.program = home, program or Path(sys.executable).with_name("evalhub")
-        self.environment = os.environ | {"EVALHUB_HOME": str(home), **environment}
+        self.environment = os.environ | environment | {"EVALHUB_HOME": str(home)}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.options = {"env": self.environment, "text": True, "cwd": "/"}
 
@@ -37,30 +40,57 @@ class Installation:
         command = [self.program, *map(str, arguments)]
         return subprocess.Popen(command, stdout=subprocess.PIPE, **self.options)
 
-    def processes(self):
+    def configure(self, text):
+        (self.home / "config.toml").write_text(text)
+
+    def database_url(self):
+        with patch.dict(os.environ, self.environment):
+            return database_url()
+
+    def processes(self, word=""):
         """Everything that runs on this home: its database, and processes that were told of it."""
         found = []
-        for process in psutil.process_iter(["cwd", "environ", "status"]):
+        for process in psutil.process_iter(["cwd", "environ", "status", "cmdline"]):
             told = (process.info["environ"] or {}).get("EVALHUB_HOME") == str(self.home)
             inside = (process.info["cwd"] or "").startswith(str(self.home))
             if (told or inside) and process.info["status"] != psutil.STATUS_ZOMBIE:
                 found.append(process)
-        return found
+        return (
+            [one for one in found if word in [one.name(), *one.info["cmdline"]]] if word else found
+        )
 
     @contextmanager
-    def serving(self, command="serve", port=0):
-        with self.start(command, "--port", port, "--json") as process:
+    def running(self, *arguments):
+        with self.start(*arguments) as process:
             try:
-                announced = "".join(iter(lambda: process.stdout.readline() or "}\n", "}\n"))
-                yield Site(self, process, **json.loads(announced + "}"))
+                yield process
             finally:
                 process.send_signal(signal.SIGINT)
 
+    @contextmanager
+    def serving(self, command="serve", *options, port=0):
+        with self.running(command, *options, "--port", port, "--json") as process:
+            yield Site.of(self, process)
+
 
 class Site:
-    def __init__(self, installation, process, url, link):
+    def __init__(self, installation, process, headers, url, link):
         self.installation, self.process, self.url, self.link = installation, process, url, link
-        self.token = installation.json("token", "add", "admin")["token"]
+        self.headers = headers
+
+    @classmethod
+    def of(cls, installation, process, headers=()):
+        announced = "".join(iter(lambda: process.stdout.readline() or "}\n", "}\n"))
+        return cls(installation, process, dict(headers), **json.loads(announced + "}"))
+
+    @cached_property
+    def token(self):
+        return self.installation.json("token", "add", "admin")["token"]
+
+    def is_healthy(self):
+        with suppress(OSError), urlopen(f"{self.url}/healthz") as reply:
+            return json.load(reply)["jobs"] == "running"
+        return False
 
     def campaign(self, corpus, *options):
         """Start one, and give its judges' links."""
@@ -81,7 +111,9 @@ class Site:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": MULTIPART_CONTENT}
         payload = None if body is None else encode_multipart(BOUNDARY, body)
         try:
-            with urlopen(Request(f"{self.url}/api/v1/{path}", payload, headers)) as reply:
+            with urlopen(
+                Request(f"{self.url}/api/v1/{path}", payload, headers | self.headers)
+            ) as reply:
                 return json.load(reply)
         except HTTPError as error:
             raise AssertionError(error.read().decode()) from error
@@ -95,7 +127,10 @@ class Site:
 
     def wait_for_jobs(self):
         eventually(
-            lambda: not any(self.call(f"jobs/?state={s}")["count"] for s in ("queued", "running"))
+            lambda: {
+                job["state"] for job in self.call("jobs/?page_size=1000")["results"]
+            }.isdisjoint(["queued", "running"]),
+            pause=0.25,
         )
 
     def scores(self, corpus):

@@ -3,10 +3,8 @@ import socket
 import subprocess
 import sys
 
-import psycopg
 import pytest
 
-from evalhub.home import database_url
 from tests.processes.installation import Installation
 from tests.support import ROOT, eventually
 
@@ -14,19 +12,19 @@ REFERENCE = [f"the cat number {n} sat on the mat" for n in range(30)]
 OUTPUT = [f"the cat number {n} sat on {'a' if n % 3 else 'the'} rug" for n in range(30)]
 
 
-def test_score_needs_no_home_and_keeps_the_order_given(evalhub, write):
+def test_score_needs_no_home_and_keeps_the_order_given(unused, write):
     files = [write("z.en", OUTPUT), write("a.en", REFERENCE), write("same.en", OUTPUT)]
-    document = evalhub.json("score", files[1], "-i", *files, "-m", "bleu", "ltv", "--paired-bs")
+    document = unused.json("score", files[1], "-i", *files, "-m", "bleu", "ltv", "--paired-bs")
     first, best, same = document["systems"]
     assert [entry["system"] for entry in document["systems"]] == list(map(str, files))
     assert list(first["scores"]) == ["bleu", "ltv-p", "ltv-r", "ltv-f"]
     assert [entry["scores"]["bleu"]["p_value"] for entry in (first, same)] == [None, 1]
     assert best["scores"]["bleu"]["p_value"] < 0.01
-    assert not evalhub.home.exists()
+    assert not unused.home.exists()
 
 
-def test_score_reads_standard_input(evalhub, write):
-    done = evalhub.run(
+def test_score_reads_standard_input(unused, write):
+    done = unused.run(
         "score", write("ref.zh", "我今天很开心\n"), "-l", "en-zh", stdin="我今天很高兴\n"
     )
     assert "50.81" in done.stdout
@@ -43,8 +41,8 @@ def test_score_reads_standard_input(evalhub, write):
         (OUTPUT, ["--docs", "/nonesuch"], "Cannot read /nonesuch"),
     ],
 )
-def test_bad_input_exits_2_with_a_short_message(evalhub, write, output, options, message):
-    done = evalhub.run(
+def test_bad_input_exits_2_with_a_short_message(unused, write, output, options, message):
+    done = unused.run(
         "score", write("ref", REFERENCE), "-i", write("hyp", output), *options, status=2
     )
     assert message in done.stderr
@@ -93,24 +91,13 @@ def test_import_submit_results_and_export_with_no_server(evalhub, write):
     eventually(lambda: not evalhub.processes(), seconds=2)
 
 
-def test_several_first_commands_can_share_a_new_home(evalhub):
-    commands = [evalhub.start("user", "add", f"user{number}") for number in range(3)]
+def test_several_first_commands_can_share_a_new_home(unused):
+    commands = [unused.start("user", "add", f"user{number}") for number in range(3)]
     assert ["/sign-in/" in command.communicate()[0] for command in commands] == [True] * 3
-    token = evalhub.json("token", "add", "user1", "--read-only")
-    evalhub.run("token", "revoke", token["id"])
-    assert evalhub.json("token", "list", "user1") == {"tokens": []}
-    eventually(lambda: not evalhub.processes(), seconds=2)
-
-
-def test_database_url_names_an_outside_server(tmp_path, postgres):
-    with psycopg.connect(database_url(), autocommit=True) as connection:
-        connection.execute("CREATE DATABASE outside")
-    url = database_url().removesuffix("postgres") + "outside"
-    evalhub = Installation(tmp_path / "home", DATABASE_URL=url)
-    with evalhub.serving("demo") as site, psycopg.connect(url) as connection:
-        site.call("corpora/1/rescore/", {})
-        assert connection.execute("SELECT count(*) FROM systems_version").fetchone() == (4,)
-    assert not (evalhub.home / "postgres").exists()
+    token = unused.json("token", "add", "user1", "--read-only")
+    unused.run("token", "revoke", token["id"])
+    assert unused.json("token", "list", "user1") == {"tokens": []}
+    eventually(lambda: not unused.processes(), seconds=2)
 
 
 def test_a_port_in_use_gets_a_message(site):

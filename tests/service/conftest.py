@@ -9,7 +9,6 @@ from evalhub.accounts import services as accounts
 from evalhub.accounts.models import Role
 from evalhub.exchange import imports
 from evalhub.jobs import runner
-from evalhub.jobs.models import Job
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe
 from tests.support import file_of
@@ -23,7 +22,7 @@ DOCS = [f"{'news' if n < 40 else 'chat'}\tdoc{n // 2}" for n in range(SIZE)]
 
 
 def run_jobs():
-    for job in Job.objects.filter(state__in=Job.UNFINISHED):
+    while job := runner.due().first():
         runner.run(job.pk)
 
 
@@ -61,6 +60,13 @@ def signed_in(user):
 def with_token(user, read_only=False):
     _, key = accounts.create_token(user, "test", read_only)
     return Client(headers={"Authorization": f"Bearer {key}"})
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch):
+    """Writes the server's own configuration."""
+    monkeypatch.setenv("EVALHUB_CONFIG", str(tmp_path / "config.toml"))
+    return (tmp_path / "config.toml").write_text
 
 
 @pytest.fixture

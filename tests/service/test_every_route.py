@@ -11,23 +11,38 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
 
+from benchmarks.routes import address, routes
 from evalhub.accounts import services as accounts
-from evalhub.accounts.models import Membership, Project, Role, Token, User
+from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.references import correct_one
+from evalhub.engines import services as engines
+from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.judging import services as judging
 from evalhub.judging.models import Assignment, Campaign, Judge
 from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
+from evalhub.reports import services as reports
+from evalhub.reports.models import Channel, Notice, Report
+from evalhub.schedules.models import Run, Schedule
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission, System, Version
-from tests.service.conftest import GOOD, make_corpus, ranked, signed_in, submit, with_token
+from tests.service.conftest import (
+    GOOD,
+    make_corpus,
+    ranked,
+    run_jobs,
+    signed_in,
+    submit,
+    with_token,
+)
 from tests.support import file_of
 
 SECRET = "s3cret"  # in every name and text of the project
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
+PUBLIC |= {"admin_password_reset", "set-password"}
 RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "administrator"]
 STORING_NOTHING = {
     "user-sign-in-link",
@@ -63,6 +78,9 @@ def writes(ids):
     recipe = {"name": "n", "on": f"{SECRET} too:{SECRET} too@1", "label": "bleu", **project}
     recipe |= {"level": "document", "method": "auto"}
     ranking = {"ranker": ids[Ranker], "submission": ids[Submission]}
+    engine = {"system": "n", "kind": "deepl", "key": "k", **project}
+    schedule = {"name": "n", "cron": "0 0 * * *", "time_zone": "UTC", **project}
+    recipient = {"name": "n", "address": "n@example.com", **project}
     groups = {
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
@@ -91,6 +109,19 @@ def writes(ids):
             "manager",
             {"kind": "features", "file": upload("1\n")},
         ),
+        "engine-list new-engine engine-detail engine-settings": ("manager", engine),
+        "engine engine-translate": ("manager", corpus),
+        "engine-translate-back": ("manager", ranking),
+        "schedule-list new-schedule schedule-detail schedule-settings": ("manager", schedule),
+        "schedule schedule-run channel-test test-recipient": ("manager", {}),
+        "report-list new-report report-detail": ("manager", project),
+        "channel-list new-recipient channel-detail admin:reports_channel_change": (
+            "manager",
+            recipient,
+        ),
+        "admin:engines_engine_delete admin:schedules_schedule_delete": ("manager", edit),
+        "admin:reports_report_delete admin:reports_channel_delete": ("manager", edit),
+        "invite membership-invite": ("owner", member | {"email": "new@example.com"}),
         "calibration corpus-calibration-calibrate": ("manager", {}),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
@@ -116,7 +147,7 @@ def writes(ids):
 
 
 @pytest.fixture
-def ids(project, cast):
+def ids(project, cast, settings):
     """A row of every model, each marked with the secret."""
     Project.objects.filter(pk=project.pk).update(name=SECRET)
     texts = {"source": file_of([SECRET]), "references": [file_of([SECRET])]}
@@ -136,41 +167,28 @@ def ids(project, cast):
     judging.set_state(campaign, "open")
     rows += [campaign, campaign.judges.get(), reference, Correction.objects.get()]
     rows += ranked(project, judged, SECRET)
+    settings.EMAIL_HOST = "test"
+    rows += [
+        engines.set_engine(project, SECRET, "k", kind="deepl"),
+        project.schedules.create(name=SECRET),
+    ]
+    rows += [rows[-1].runs.create(finished=timezone.now(), problems=[SECRET])]
+    reports.request_report(project, [judged], send=True)
+    run_jobs()
+    rows += [reports.add_channel(project, SECRET, f"{SECRET}@example.com")[0]]
+    rows += [
+        project.reports.get(),
+        project.notices.get(),
+        Change.objects.filter(project=project)[0],
+    ]
     return {type(row): row.pk for row in rows}
-
-
-def routes(resolver=None, namespace=""):
-    for entry in (resolver or get_resolver()).url_patterns:
-        if isinstance(entry, URLResolver):
-            yield from routes(entry, f"{entry.namespace}:" if entry.namespace else namespace)
-        elif entry.name:
-            yield namespace + entry.name, entry
-
-
-def address(name, entry, ids):
-    by_name = {model._meta.model_name: pk for model, pk in ids.items()}
-    view = getattr(entry.callback, "cls", None)
-    model = getattr(getattr(view, "queryset", None), "model", None)
-    model = model or getattr(getattr(entry.callback, "model_admin", None), "model", User)
-    known = by_name | dict.fromkeys(["pk", "object_id", "id"], ids[model])
-    known |= {"number": 1, "app_label": "corpora", "content_type_id": 1, "key": "forged"}
-    path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
-    if "comparing" in name:
-        return f"{path}?old={SECRET}&new={SECRET}"
-    return (
-        f"{path}?corpus={ids[Corpus]}"
-        if re.search("history|new-campaign", name)
-        else f"{path}?project={ids[Project]}"
-        if name.startswith("new-")
-        else path
-    )
 
 
 def send(client, method, path, body):
     """The reply, its text, and whether stored data changed. All effects are undone."""
     cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
-        before = snapshot()
+        before, logged = snapshot(), traces()
         for value in body.values():
             getattr(value, "seek", int)(0)
         if method in ("get", "post"):
@@ -179,14 +197,21 @@ def send(client, method, path, body):
             plain = {key: value for key, value in body.items() if isinstance(value, str | int)}
             reply = getattr(client, method)(path, plain, content_type="application/json")
         text, changed = reply.getvalue().decode(errors="replace"), snapshot() != before
+        assert not changed or traces() > logged, f"{method} {path} left no trace of who did it"
         transaction.set_rollback(True)
     client.cookies = cookies
     return reply, text, changed
 
 
+def traces():
+    """A request that only queues work is named on its job."""
+    return Change.objects.count() + Job.objects.count()
+
+
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
     models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
+    models += [Engine, Schedule, Run, Report, Channel, Notice]
     tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {', '.join(tables)}")
@@ -194,9 +219,11 @@ def snapshot():
 
 
 def attempts(client, ids):
+    by_name = {model._meta.model_name: pk for model, pk in ids.items()}
     for name, entry in routes():
         if name != "admin:logout":
-            path, (least, body) = address(name, entry, ids), writes(ids).get(name, (None, {}))
+            path = address(name, entry, by_name, SECRET, SECRET)
+            least, body = writes(ids).get(name, (None, {}))
             body = body or writes(ids)["submission-list"][1]  # what a preview takes
             methods = ["get", "post"] + ["put", "patch", "delete"] * path.startswith("/api/")
             yield name, least, {method: send(client, method, path, body) for method in methods}

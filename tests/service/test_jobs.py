@@ -57,21 +57,25 @@ def test_only_a_failed_job_can_be_tried_again(enqueue):
     job = enqueue("refuse")
     with pytest.raises(InputError, match="this one is queued"):
         services.retry(job)
-    with pytest.raises(InputError, match="upside down"):
-        services.finish(job, lambda share: None)
+    services.finish(job, lambda share: None)
+    assert "upside down" in job.reason
     assert services.retry(job).state == "queued"
 
 
 def test_a_broker_that_is_down_loses_no_job(
     enqueue, monkeypatch, django_capture_on_commit_callbacks
 ):
-    def refuse(*_):
+    def refuse(*_, **options):
         raise ConnectionError
 
     monkeypatch.setattr("evalhub.jobs.broker.app.send_task", refuse)
     with django_capture_on_commit_callbacks(execute=True):
         job = enqueue("fine")
     sent = []
-    monkeypatch.setattr("evalhub.jobs.broker.app.send_task", lambda _, ids: sent.extend(ids))
+    monkeypatch.setattr(
+        "evalhub.jobs.broker.app.send_task", lambda _, queues, **__: sent.extend(queues)
+    )
     services.sweep()
-    assert sent == [job.pk]
+    services.work(*sent)
+    job.refresh_from_db()
+    assert job.state == "done"

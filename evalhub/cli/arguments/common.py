@@ -6,8 +6,6 @@ from typing import Any
 
 from evalhub.formats.hints import READ_FORMATS, WRITE_FORMATS
 
-SITE = "http://127.0.0.1:8000"
-
 
 def add_group(commands: Any, name: str, summary: str) -> Any:
     return commands.add_parser(name, help=summary).add_subparsers(required=True, metavar="WHAT")
@@ -15,7 +13,7 @@ def add_group(commands: Any, name: str, summary: str) -> Any:
 
 def add_command(commands: Any, name: str, handler: str, summary: str, project: bool = True) -> Any:
     parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-    parser.set_defaults(handler=handler, needs_database=True)
+    parser.set_defaults(handler=handler, needs_database=True, migrate=True)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     if project:
         parser.add_argument("--project", default="default", help="default: %(default)s")

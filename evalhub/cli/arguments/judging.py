@@ -4,7 +4,6 @@ import argparse
 from typing import Any
 
 from evalhub.cli.arguments.common import (
-    SITE,
     add_command,
     add_group,
     reading_options,
@@ -85,7 +84,7 @@ def _campaigns(commands: Any) -> None:
         parser.set_defaults(**defaults)
         parser.add_argument("corpus")
         parser.add_argument("name", help="the campaign's")
-        parser.add_argument("--url", default=SITE, help="the site's address, for judges' links")
+        parser.add_argument("--url", help="the site's address, for judges' links")
         return parser.add_argument
 
     add = command("create", "create", "draft a campaign and show its effort")

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from evalhub.cli.arguments.common import SITE, add_command, add_group, count
+from evalhub.cli.arguments.common import add_command, add_group, count
 
 ROLES = ["owner", "manager", "viewer", "judge"]
 
 
 def add_to(commands: Any, imports: Any, exports: Any) -> None:
     _serving(commands)
+    _keeping(commands)
     _users(add_group(commands, "user", "add users, set their roles, make sign-in links"))
     _tokens(add_group(commands, "token", "make and revoke API tokens"))
 
@@ -22,7 +23,25 @@ def _serving(commands: Any) -> None:
         add = add_command(commands, name, f"serving.{name}", summary, project=False).add_argument
         add("--port", type=int, default=8000, help="0 picks a free one (default: %(default)s)")
         add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-        add("--workers", type=count, default=2, help="jobs run at once (default: %(default)s)")
+        add("--workers", type=count, default=2, help="long jobs run at once (default: %(default)s)")
+        if name == "serve":
+            add(
+                "--only",
+                action="append",
+                choices=["web", "worker", "beat"],
+                help="repeat for several",
+            )
+    add_command(commands, "health", "serving.health", "exit 1 unless jobs are being run", False)
+
+
+def _keeping(commands: Any) -> None:
+    backup = add_command(commands, "backup", "backups.backup", "write all data to one file", False)
+    backup.add_argument("file")
+    restore = add_command(
+        commands, "restore", "backups.restore", "fill an empty home from one", False
+    )
+    restore.add_argument("file")
+    restore.set_defaults(migrate=False)
 
 
 def _users(commands: Any) -> None:
@@ -32,13 +51,16 @@ def _users(commands: Any) -> None:
     add("--email", default="")
     add("--admin", action="store_true", help="an administrator has every role in every project")
     add("--password-stdin", action="store_true", help="otherwise a sign-in link is printed")
-    add("--url", default=SITE, help="the site's address, for the link")
+    add("--url", help="the site's address, for the link")
+    add = add_command(commands, "invite", "accounts.invite", "add someone by e-mail").add_argument
+    add("email")
+    add("--role", choices=ROLES, default="viewer", help="default: %(default)s")
     add = add_command(commands, "role", "accounts.set_role", "set a user's role").add_argument
     add("username")
     add("role", choices=ROLES)
     add = add_command(commands, "link", "accounts.link", "print a sign-in link", False).add_argument
     add("username")
-    add("--url", default=SITE, help="the site's address")
+    add("--url", help="the site's address")
 
 
 def _tokens(commands: Any) -> None:

@@ -10,3 +10,18 @@ register = template.Library()
 def at(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
     """`mapping[key]` for a key that is a variable, or None."""
     return mapping.get(key) if mapping else None
+
+
+@register.filter
+def is_number(cell: object) -> bool:
+    return isinstance(cell, int | float)
+
+
+@register.filter
+def has_numbers(rows: list[list[Any]], column: int) -> bool:
+    return any(is_number(row[column]) for row in rows)
+
+
+@register.filter
+def as_cell(cell: object) -> str:
+    return f"{cell:.2f}" if isinstance(cell, float) else "" if cell is None else str(cell)

@@ -1,0 +1,32 @@
+"""`evalhub backup` and `restore`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from evalhub.cli.output import present, say
+from evalhub.embedded import backup as backups
+from evalhub.jobs.locks import held
+
+
+def backup(options: Namespace) -> None:
+    path = Path(options.file).resolve()
+    if path.exists() and not path.is_file():
+        raise OSError(f"{path} is not a plain file.")
+    made, size = backups.write(path)["made"], path.stat().st_size
+    present(
+        options,
+        {"file": str(path), "made": made, "bytes": size},
+        f"Wrote {path} ({size / 1e6:,.1f} MB).",
+    )
+
+
+def restore(options: Namespace) -> None:
+    with held("migrate", 0):
+        manifest = backups.restore(Path(options.file))
+    summary = {name: manifest[name] for name in ("made", "same_secret")}
+    present(options, summary, f"Restored the backup of {manifest['made']}.")
+    if not manifest["same_secret"]:
+        say(
+            "This installation has another secret. Give it the old one, or else hand out judges' "
+            "links again, and enter engines' keys and webhooks' secrets again."
+        )

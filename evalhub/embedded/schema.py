@@ -1,0 +1,35 @@
+"""What shape the database is in, and bringing it up to date."""
+
+from collections.abc import Iterable
+
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from scoring import InputError
+
+
+def applied() -> set[tuple[str, str]]:
+    return set(MigrationRecorder(connection).applied_migrations())
+
+
+def require_known(names: Iterable[tuple[str, ...]], what: str) -> None:
+    loader = MigrationLoader(None)
+    known = {
+        *loader.disk_migrations,
+        *(x for one in loader.replacements.values() for x in one.replaces),
+    }
+    if any(name[0] in loader.migrated_apps and name not in known for name in names):
+        raise InputError(f"{what} was made by a later EvalHub, or an unreleased one.")
+
+
+def pending() -> bool:
+    executor = MigrationExecutor(connection)
+    require_known(executor.loader.applied_migrations, "The database")
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

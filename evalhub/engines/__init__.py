@@ -1,0 +1,1 @@
+"""MT engines that EvalHub can ask for translations."""

@@ -1,0 +1,109 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.forms.models import fields_for_model, model_to_dict
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from evalhub.accounts.console import (
+    ListOfPages,
+    Request,
+    editable,
+    form_page,
+    in_project,
+    page,
+    posted_number,
+    route,
+    site,
+    visible,
+)
+from evalhub.accounts.models import Project
+from evalhub.engines import services
+from evalhub.engines.models import Engine
+from evalhub.jobs.models import Job
+from evalhub.outbound import config
+from evalhub.rankers.forms import outputs_in
+
+
+@admin.register(Engine, site=site)
+class EngineAdmin(ListOfPages):
+    page_route, add_route = "engine", "new-engine"
+    list_display = ["page", "kind", "system__project"]
+    list_select_related = ["system__project"]
+    empty_hint = "With an engine, EvalHub fetches a system's translations by itself."
+
+
+class EngineForm(forms.Form):
+    system = forms.CharField(help_text="Its name. The system is made if it is new.")
+    key = forms.CharField(
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="Stored encrypted, and never shown again. A new address needs it again.",
+    )
+    field_order = ["system", "kind", "command", "url", "key"]
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields |= fields_for_model(
+            Engine, services.SETTINGS, widgets={"prompt": forms.Textarea({"rows": 3})}
+        )
+        self.fields["command"].widget = forms.Select(
+            choices=[(x, x) for x in ("", *config.commands())]
+        )
+        self.fields["system"].disabled = bool(self.initial)
+        self.order_fields(self.field_order)
+
+
+def _settings_page(
+    request: Request, project: Project, title: str, initial: Any = None
+) -> HttpResponse:
+    def save(**fields: Any) -> HttpResponse:
+        return redirect("engine", services.set_engine(project, **fields).pk)
+
+    return form_page(
+        request, EngineForm(request.POST or None, initial=initial), title, "Save", save
+    )
+
+
+@in_project("New engine")
+def new_engine(request: Request, project: Project) -> HttpResponse:
+    return _settings_page(request, project, "New engine")
+
+
+def engine_settings(request: Request, engine: int) -> HttpResponse:
+    found = editable(request, Engine, engine)
+    initial = model_to_dict(found) | {"system": found.system.name}
+    return _settings_page(request, found.system.project, f"Engine of {found}", initial)
+
+
+def engine_page(request: Request, engine: int) -> HttpResponse:
+    found = visible(request, Engine, engine)
+    project = found.system.project
+    corpora, outputs = project.corpora.filter(has_source=True), outputs_in(project)
+    if request.method == "POST":
+        found.require_role(request.user, Engine.editor_role)
+        if "submission" in request.POST:
+            output = get_object_or_404(outputs, pk=posted_number(request, "submission"))
+            services.translate(found, output.corpus, output)
+        else:
+            services.translate(
+                found, get_object_or_404(corpora, pk=posted_number(request, "corpus"))
+            )
+        return redirect("engine", engine)
+    jobs = Job.objects.filter(project=project, kind="translate", arguments__engine=engine)[:20]
+    context = {"engine": found, "corpora": corpora, "outputs": outputs, "jobs": jobs}
+    return page(
+        request,
+        "engines/engine.html",
+        f"Engine of {found}",
+        may_edit=found.editable_by(request.user),
+        **context,
+    )
+
+
+urlpatterns = [
+    route("engine/new/", new_engine, "new-engine"),
+    route("engine/<int:engine>/", engine_page, "engine"),
+    route("engine/<int:engine>/settings/", engine_settings, "engine-settings"),
+]

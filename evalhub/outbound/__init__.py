@@ -1,0 +1,1 @@
+"""What the server may reach and run, and the keys that it sends."""

@@ -1,0 +1,132 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.views.decorators.http import require_POST
+
+from evalhub.accounts.console import (
+    ListOfPages,
+    ReadOnlyAdmin,
+    Request,
+    ScopedAdmin,
+    VisibleChoices,
+    editable,
+    form_page,
+    in_project,
+    page,
+    route,
+    site,
+    visible,
+)
+from evalhub.accounts.models import Project
+from evalhub.exchange.transfer import download
+from evalhub.reports import files, services
+from evalhub.reports.models import Channel, Notice, Report
+
+
+@admin.register(Report, site=site)
+class ReportAdmin(ListOfPages):
+    page_route, add_route = "report", "new-report"
+    list_display = ["page", "project", "created", "downloads"]
+    list_filter = [("project", VisibleChoices)]
+    empty_hint = "Make one now, or have a schedule send one every week."
+
+    def get_queryset(self, request: Request) -> Any:
+        return super().get_queryset(request).defer("html", "state", "sections")
+
+    @admin.display(description="Download")
+    def downloads(self, report: Report) -> str:
+        links = ((reverse("report", args=[report.pk]), *kind) for kind in files.TYPES.items())
+        return format_html_join(" · ", '<a class="link" href="{}?type={}">{}</a>', links)
+
+
+@admin.register(Notice, site=site)
+class NoticeAdmin(ReadOnlyAdmin):
+    list_display = fields = ["created", "kind", "what", "project"]
+    list_display_links = None
+    list_filter = [("project", VisibleChoices), "kind"]
+    empty_hint = "A regression, a failed job or a finished campaign appears here, and is sent once."
+
+    @admin.display(description="What")
+    def what(self, notice: Notice) -> str:
+        return format_html('<a class="link" href="{}">{}</a>', notice.path, notice.text)
+
+
+@admin.register(Channel, site=site)
+class ChannelAdmin(ScopedAdmin):
+    list_display = ["name", "project", "alerts", "reports"]
+    fields = ["project", "name", "address", "alerts", "reports"]
+    readonly_fields = ["project", "address"]
+    change_form_outer_before_template = "reports/test.html"
+    empty_hint = "Add an e-mail address or a webhook, to get alerts and reports."
+
+    def add_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
+        return redirect("new-recipient")
+
+
+class RecipientForm(forms.ModelForm):
+    class Meta:
+        model = Channel
+        fields = ["name", "address", "alerts", "reports"]
+
+
+@in_project("New recipient")
+def new_recipient(request: Request, project: Project) -> HttpResponse:
+    def add(**fields: Any) -> HttpResponse:
+        channel, secret = services.add_channel(project, **fields)
+        if secret:  # shown in this reply alone
+            return page(
+                request, "reports/secret.html", f"Webhook {channel}", secret=secret, channel=channel
+            )
+        return redirect("admin:reports_channel_change", channel.pk)
+
+    return form_page(request, RecipientForm(request.POST or None), "New recipient", "Add", add)
+
+
+@require_POST
+def test_recipient(request: Request, channel: int) -> HttpResponse:
+    services.send_test(editable(request, Channel, channel))
+    return redirect("admin:jobs_job_changelist")
+
+
+class ReportForm(forms.Form):
+    corpora: Any = forms.ModelMultipleChoiceField(
+        None,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none, the whole project.",
+    )
+    send = forms.BooleanField(required=False, label="Send it to the project's recipients")
+
+
+@in_project("New report")
+def new_report(request: Request, project: Project) -> HttpResponse:
+    def make(**fields: Any) -> HttpResponse:
+        services.request_report(project, **fields)
+        messages.info(request, "It appears under Reports once this job is done.")
+        return redirect("admin:jobs_job_changelist")
+
+    form: Any = ReportForm(request.POST if request.method == "POST" else None)
+    form.fields["corpora"].queryset = project.corpora.all()
+    return form_page(request, form, "New report", "Make the report", make)
+
+
+def report_page(request: Request, report: int) -> HttpResponseBase:
+    found, kind = visible(request, Report, report), request.GET.get("type")
+    return (
+        download(files.report_file(found, kind))
+        if kind in files.TYPES
+        else HttpResponse(found.html)
+    )
+
+
+urlpatterns = [
+    route("report/new/", new_report, "new-report"),
+    route("report/<int:report>/", report_page, "report"),
+    route("recipient/new/", new_recipient, "new-recipient"),
+    route("recipient/<int:channel>/test/", test_recipient, "test-recipient"),
+]

@@ -1,0 +1,80 @@
+"""Finds what the team must hear of. It goes by stored rows, so a crash loses no alert."""
+
+from django.db import transaction
+from django.db.models import CharField, Exists, OuterRef, Q
+from django.db.models.functions import Cast
+from django.urls import reverse
+
+from evalhub.corpora.services import fingerprint
+from evalhub.jobs.models import Job
+from evalhub.judging.models import Assignment, Campaign, Item
+from evalhub.judging.services import judgment_count
+from evalhub.reports.models import Notice
+from evalhub.reports.services import announce
+from evalhub.scores import results
+from evalhub.scores.services import metric_named
+from evalhub.systems.models import Submission
+
+_JOBS_AT_A_TIME = 20
+
+
+def look_around() -> None:
+    finished = Job.objects.filter(reviewed=False).exclude(state__in=Job.UNFINISHED).order_by("pk")
+    for _ in range(_JOBS_AT_A_TIME):
+        with transaction.atomic():
+            if not (job := finished.select_for_update(skip_locked=True).first()):
+                break
+            _review(job)
+            Job.objects.filter(pk=job.pk).update(reviewed=True)
+    _finished_campaigns()
+
+
+def _review(job: Job) -> None:
+    if job.went_wrong and job.kind != "deliver":
+        about = fingerprint(job.group, job.reason) if job.group else job.pk  # once for a whole run
+        path = reverse("admin:jobs_job_change", args=[job.pk])
+        announce(
+            job.project, Notice.Kind.FAILED_JOB, about, f"{job.title} failed: {job.reason}", path
+        )
+    elif job.kind == "score" and (
+        scored := Submission.objects.filter(pk=job.arguments["submission"]).first()
+    ):
+        _check_newest(scored)
+
+
+def _check_newest(scored: Submission) -> None:
+    """Whichever of the newest two is scored last makes the comparison possible."""
+    corpus, metric = scored.corpus, metric_named(scored.corpus, None)
+    newest = results.history(scored.version.system, corpus, latest=2)["systems"][-1]
+    change = results.change_from_previous(newest, metric.name, metric.label)
+    if change and change[0] == "worse":
+        query = results.comparison_query(newest, metric.name)
+        path = f"{reverse('compare', args=[corpus.pk])}?{query}"
+        announce(
+            corpus.project,
+            Notice.Kind.REGRESSION,
+            newest["submission"],
+            f"{corpus}: {change[1]}",
+            path,
+        )
+
+
+def _finished_campaigns() -> None:
+    kind = Notice.Kind.FINISHED_CAMPAIGN
+    told = Notice.objects.filter(
+        project=OuterRef("corpus__project"), kind=kind, about=Cast(OuterRef("pk"), CharField())
+    )
+    unjudged = Exists(Item.objects.filter(campaign=OuterRef("pk"), open__gt=0))
+    in_hand = Exists(Assignment.objects.filter(judge__campaign=OuterRef("pk"), state="leased"))
+    finished = Q(state="closed") | Q(~unjudged, ~in_hand, state="open")
+    for campaign in Campaign.objects.filter(finished, ~Exists(told)):
+        simulated = "simulated " * campaign.judges.filter(simulated=True).exists()
+        count = f"{judgment_count(campaign):,} {simulated}judgments"
+        text = f"{campaign.corpus}: the campaign {campaign} is finished, with {count}."
+        announce(
+            campaign.corpus.project,
+            kind,
+            campaign.pk,
+            text,
+            reverse("campaign", args=[campaign.pk]),
+        )

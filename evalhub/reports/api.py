@@ -1,0 +1,100 @@
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalhub.accounts.models import Project
+from evalhub.accounts.rest import EditableField, ScopedView, validated
+from evalhub.corpora.models import Corpus
+from evalhub.exchange.api import FILE, Downloads
+from evalhub.exchange.transfer import download
+from evalhub.jobs.api import JobSerializer, accepted
+from evalhub.reports import files, services
+from evalhub.reports.models import Channel, Notice, Report
+
+
+class ReportSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Report
+        fields = ["id", "project", "title", "scope", "summary", "sections", "created"]
+
+
+class NewReport(serializers.Serializer):
+    project = EditableField(queryset=Project.objects.all())
+    corpora = EditableField(queryset=Corpus.objects.all(), many=True, required=False)
+    send = serializers.BooleanField(default=False, help_text="To the project's recipients.")
+
+
+class ReportQuery(serializers.Serializer):
+    type = serializers.ChoiceField(list(files.TYPES), default="html")
+
+
+class ReportViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet, Downloads):
+    queryset = Report.objects.defer("html", "state")
+    serializer_class = ReportSerializer
+    filterset_fields = ["project"]
+
+    @extend_schema(request=NewReport, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """On some corpora, or else on the whole project."""
+        return accepted(services.request_report(**validated(NewReport, request)))
+
+    @extend_schema(parameters=[ReportQuery], responses=FILE)
+    @action(detail=True, filter_backends=[])
+    def export(self, request: Request, pk: str) -> StreamingHttpResponse:
+        return download(
+            files.report_file(self.get_object(), validated(ReportQuery, request)["type"])
+        )
+
+
+class NoticeSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Notice
+        fields = ["id", "project", "kind", "text", "path", "created"]
+
+
+class NoticeViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+    """Every alert and report that has been announced."""
+
+    queryset = Notice.objects.all()
+    serializer_class = NoticeSerializer
+    filterset_fields = ["project", "kind"]
+
+
+class RecipientSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Channel
+        fields = ["id", "project", "name", "address", "alerts", "reports"]
+        read_only_fields = ["project", "address"]
+
+
+class NewRecipientSerializer(RecipientSerializer):
+    project = EditableField(queryset=Project.objects.all())
+    alerts = serializers.BooleanField(default=True)
+    reports = serializers.BooleanField(default=True)
+    secret = serializers.CharField(read_only=True, help_text="A webhook's, given this once.")
+
+    class Meta:
+        model = Channel
+        fields = [*RecipientSerializer.Meta.fields, "secret"]
+
+
+class RecipientViewSet(ScopedView, viewsets.ModelViewSet):
+    queryset = Channel.objects.all()
+    filterset_fields = ["project"]
+
+    def get_serializer_class(self) -> Any:
+        return NewRecipientSerializer if self.action == "create" else RecipientSerializer
+
+    def perform_create(self, serializer: Any) -> None:
+        serializer.instance, secret = services.add_channel(**serializer.validated_data)
+        vars(serializer.instance)["secret"] = secret
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def test(self, request: Request, pk: str) -> Response:
+        return accepted(services.send_test(self.get_object()))

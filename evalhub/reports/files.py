@@ -1,0 +1,71 @@
+"""A stored report as a file."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tabulate import tabulate
+
+from evalhub.exchange.exports import Export
+from evalhub.formats import writers
+from evalhub.reports.models import Report
+from evalhub.scores.templatetags.lookups import as_cell, has_numbers
+
+TYPES = {"html": "HTML", "xlsx": "Excel", "md": "Markdown", "tex": "LaTeX"}
+
+
+def report_file(report: Report, kind: str) -> Export:
+    if kind == "xlsx":
+        sheets = {"What changed": [[report.title], *([text] for _, text in report.summary)]}
+        for number, one in enumerate(report.sections, 1):
+            name = f"{number} {one['title'].rpartition(': ')[2]}"
+            sheets[name] = [one["headings"], *one["rows"], [], [one["title"]], [one["explanation"]]]
+        return Export(report.title, kind, writers.workbook(sheets))
+    blocks = [report.html] if kind == "html" else (_markdown if kind == "md" else _latex)(report)
+    return Export(report.title, kind, writers.encoded(f"{block}\n\n" for block in blocks))
+
+
+def _table(section: dict[str, Any], style: str, escape: Callable[[str], str]) -> str:
+    def shown(cell: Any) -> str:
+        return escape(as_cell(cell))
+
+    numeric = [has_numbers(section["rows"], column) for column in range(len(section["headings"]))]
+    return tabulate(
+        [list(map(shown, row)) for row in section["rows"]],
+        list(map(shown, section["headings"])),
+        style,
+        disable_numparse=True,
+        colalign=["right" if column else "left" for column in numeric],
+    )
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(text.split()))
+
+
+def _markdown(report: Report) -> Iterator[str]:
+    yield f"# {_as_markdown(report.title)}"
+    yield "\n".join(f"- {_as_markdown(text)}" for _, text in report.summary)
+    for one in report.sections:
+        yield f"## {_as_markdown(one['title'])}\n\n{_as_markdown(one['explanation'])}"
+        yield _table(one, "pipe", _as_markdown)
+
+
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {mark: f"{{{mark}}}" for mark in "[]*"}  # after a row's end these would be its options
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+
+
+def _as_latex(text: str) -> str:
+    return " ".join(text.split()).translate(_LATEX)
+
+
+def _latex(report: Report) -> Iterator[str]:
+    yield f"\\section*{{{_as_latex(report.title)}}}"
+    yield from (_as_latex(text) for _, text in report.summary)
+    for one in report.sections:
+        yield f"\\subsection*{{{_as_latex(one['title'])}}}\n{_as_latex(one['explanation'])}"
+        yield _table(one, "latex_raw", _as_latex)
