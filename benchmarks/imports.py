@@ -13,6 +13,7 @@ import psycopg
 from tabulate import tabulate
 
 from benchmarks.common import run_process
+from benchmarks.project import Texts
 from evalhub.embedded.postgres import database
 from evalhub.home import database_url
 
@@ -62,7 +63,7 @@ def measure(connection: psycopg.Connection, folder: Path) -> list[list]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        write_corpus(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+        Texts(int(sys.argv[1]) if sys.argv[1:] else 1_000_000).write(Path(scratch))
         os.environ.update(EVALHUB_HOME=f"{scratch}/home", DATABASE_URL="")
         with database(), psycopg.connect(database_url(), autocommit=True) as connection:
             rows = measure(connection, Path(scratch))

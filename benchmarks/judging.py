@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 from tabulate import tabulate
 
 from benchmarks.common import PROGRAMS, read_lines, run_process
-from benchmarks.million import write_corpus
+from benchmarks.project import Texts
 
 JUDGES, PER_ITEM, SECONDS = 50, 5, 10
 Post = Callable[[str, dict | None], dict]
@@ -137,7 +137,7 @@ def pearmut(python: str, folder: Path, assignments: int, assignment: str) -> flo
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_corpus(folder, 200_000)
+        Texts(200_000).write(folder)
         rows = [["EvalHub", size, evalhub(folder, size)] for size in (20_000, 100_000, 1_000_000)]
         if python := os.environ.get("PEARMUT_PYTHON"):
             for kind, size in (("task-based", 100_000), ("single-stream", 100_000 // PER_ITEM)):

@@ -188,7 +188,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}evalhub/icon.svg"}],
     "STYLES": [f"{STATIC_URL}evalhub/console.css"],
     "SCRIPTS": [f"{STATIC_URL}evalhub/console.js"],
-    "DASHBOARD_CALLBACK": "evalhub.scores.pages.home_context",
+    "DASHBOARD_CALLBACK": "evalhub.overview.home_context",
     "SIDEBAR": {"navigation": SIDEBAR},
 }
 

@@ -16,3 +16,4 @@ from evalhub.settings import *  # noqa: E402, F403
 PASSWORD_HASHERS = [
     "django.contrib.auth.hashers.MD5PasswordHasher"
 ]  # the real one is slow on purpose
+EMAIL_HOST = "test"  # pytest-django keeps the messages in memory

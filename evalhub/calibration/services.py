@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import Any, TypedDict
 
-from django.db.models import Count, Max
 from django.utils import timezone
 
 from evalhub.calibration.models import Calibration
@@ -11,7 +10,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.judging.models import Assignment, Judge
+from evalhub.judging.results import state_of
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_scores
 from evalhub.systems.services import submissions_of
@@ -30,14 +29,8 @@ class Estimate(TypedDict):
 
 
 def inputs_of(corpus: Corpus) -> str:
-    submissions = list(submissions_of(corpus))
-    done = Assignment.objects.filter(judge__campaign__corpus=corpus, state=Assignment.State.DONE)
-    excluded = Judge.objects.filter(campaign__corpus=corpus, excluded=True).values_list(
-        "pk", flat=True
-    )
-    humans = [one.pk for one in submissions if one.version.system.is_human]
-    scores = [score.pk for score in current_scores(corpus, submissions)]
-    return fingerprint(scores, humans, list(excluded), done.aggregate(Count("pk"), Max("updated")))
+    scores = [score.pk for score in current_scores(corpus, corpus.submissions.all())]
+    return fingerprint(scores, state_of(corpus))
 
 
 def refresh(corpus: Corpus) -> list[Job]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
 from django.db import connection
 from django.db.models import Model, QuerySet
 
@@ -32,6 +33,19 @@ def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[Any]]) -
     ):
         for row in rows:
             copy.write_row(row)
+
+
+def number_columns(rows: QuerySet, columns: Sequence[str], joined: str = "") -> Array:
+    """SQL expressions over the rows, as an array with a row for each, ordered by the first.
+
+    PostgreSQL packs them into one value, which spares a Python object for every number.
+    """
+    query, parameters = rows.order_by().query.sql_with_params()
+    packed = " || ".join(f"float8send(({column})::float8)" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT string_agg({packed}, '') FROM ({query}) found {joined}", parameters)
+        table = np.frombuffer(cursor.fetchone()[0] or b"", ">f8").reshape(-1, len(columns)).T
+    return np.asarray(table.astype(float)[:, np.argsort(table[0], kind="stable")])
 
 
 class Digest:

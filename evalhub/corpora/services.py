@@ -4,10 +4,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import BATCH_ROWS, StoredColumn, at_numbers
+from evalhub.corpora.columns import BATCH_ROWS, StoredColumn, at_numbers, number_columns
 from evalhub.corpora.models import BackgroundTable, Corpus, Document, Segment
 from evalhub.formats.matching import Anchor
 from evalhub.formats.targets import Segments
@@ -66,7 +65,9 @@ def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> Test
     """The corpus as `scoring` takes it. Text is read only when a batch needs it."""
     size = corpus.segment_count
     documents = document_numbers(corpus)
-    domains = _column(corpus.documents.all(), "domain", corpus.document_count, object)
+    domains = np.array(
+        corpus.documents.values_list("domain", flat=True) if corpus.domains else [], object
+    )
     table = BackgroundTable.objects.filter(corpus=corpus).first()
     background = table.as_background() if table else None
     references = [StoredColumn(ref.texts.all(), size) for ref in corpus.references.all()]
@@ -84,9 +85,5 @@ def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> Test
 
 def document_numbers(corpus: Corpus) -> Array:
     """For each segment."""
-    return _column(corpus.segments.all(), "document_number", corpus.segment_count, np.int32)
-
-
-def _column(rows: QuerySet, field: str, size: int, dtype: type) -> Array:
-    values = rows.order_by("number").values_list(field, flat=True)
-    return np.fromiter(values.iterator(chunk_size=50_000), dtype, size)
+    rows = corpus.segments.values("number", "document_number")
+    return number_columns(rows, ["number", "document_number"])[1].astype(np.int32)

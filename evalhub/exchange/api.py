@@ -131,7 +131,7 @@ class StoredSerializer(serializers.Serializer):
 
 _STORED = {200: StoredSerializer, 201: StoredSerializer}
 _PREVIEW = {200: resolve_type_hint(previews.Preview)}
-FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 _MULTIPART = parsers.MultiPartParser.media_type
 
 

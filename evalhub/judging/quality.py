@@ -8,7 +8,7 @@ import numpy as np
 from evalhub.judging.models import Judge
 from evalhub.judging.ratings import Ratings
 from scoring.arrays import Array
-from scoring.stats.agreement import agreement_with_others
+from scoring.stats.agreement import agreement_with_others, dense
 
 ENOUGH_CONTROLS = 4
 ENOUGH_TO_DOUBT = 20
@@ -44,9 +44,10 @@ def judge_reports(ratings: Ratings, judges: Sequence[Judge]) -> list[JudgeReport
 
 def _change_from_first(ratings: Ratings) -> Array:
     """Each score less the same judge's first score of that text, or NaN."""
-    keys = list(zip(ratings.judge.tolist(), ratings.text.tolist(), strict=True))
-    first = {keys[row]: ratings.value[row] for row in np.flatnonzero(ratings.first).tolist()}
-    return np.asarray(ratings.value - [first.get(key, np.nan) for key in keys])
+    pairs = dense(ratings.judge * len(ratings.text) + ratings.text)
+    first = np.full(len(pairs), np.nan)
+    first[pairs[ratings.first]] = ratings.value[ratings.first]
+    return np.asarray(ratings.value - first[pairs])
 
 
 def _report(ratings: Ratings, judge: Judge, agreement: float | None, changes: Array) -> JudgeReport:

@@ -1,15 +1,17 @@
 """What the judges say, criterion by criterion, in the one shape that every interface presents."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import TypedDict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypedDict
 
 import numpy as np
-from django.db.models import Q
+from django.core.cache import cache
+from django.db.models import Count, Max, Q
 
 from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
-from evalhub.judging.models import Campaign, Criterion, Judge
+from evalhub.corpora.services import fingerprint
+from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
 from evalhub.judging.quality import JudgeReport, judge_reports
 from evalhub.judging.ratings import Ratings
 from evalhub.systems.models import Submission
@@ -88,7 +90,29 @@ def tables_of(corpus: Corpus, campaign: Campaign | None = None) -> dict[str, "Ta
     return {name: table for name, table in tables.items() if len(table.ratings.value)}
 
 
+def state_of(corpus: Corpus) -> str:
+    """A fingerprint of all that the corpus's human results follow from."""
+    judges = Judge.objects.filter(campaign__corpus=corpus)
+    done = Assignment.objects.filter(judge__in=judges, state=Assignment.State.DONE)
+    versions = submissions_of(corpus).values_list("pk", "version__system__is_human")
+    return fingerprint(
+        corpus.created.timestamp(),
+        list(versions),
+        list(judges.values_list("pk", "group", "excluded")),
+        list(corpus.campaigns.values_list("pk")),
+        done.aggregate(Count("pk"), Max("updated")),
+    )
+
+
+def _remembered(corpus: Corpus, question: object, compute: Callable[[], Any]) -> Any:
+    return cache.get_or_set(fingerprint(question, state_of(corpus)), compute, None)
+
+
 def judgments(corpus: Corpus, campaign: Campaign | None = None) -> Judgments:
+    return _remembered(corpus, campaign and campaign.pk, lambda: _judgments(corpus, campaign))
+
+
+def _judgments(corpus: Corpus, campaign: Campaign | None) -> Judgments:
     submissions = list(submissions_of(corpus))
     apart = [] if campaign else list(corpus.campaigns.exclude(_WHOLE_CORPUS))
     return {
@@ -106,8 +130,14 @@ def judgments(corpus: Corpus, campaign: Campaign | None = None) -> Judgments:
 
 def changes_between(
     corpus: Corpus, old: Submission, new: Submission
-) -> Iterator[tuple[str, Change, bool]]:
+) -> list[tuple[str, Change, bool]]:
     """Each criterion's name and change, and whether higher is better."""
+    return _remembered(corpus, (old.pk, new.pk), lambda: list(_changes_between(corpus, old, new)))
+
+
+def _changes_between(
+    corpus: Corpus, old: Submission, new: Submission
+) -> Iterator[tuple[str, Change, bool]]:
     for campaign in [None, *corpus.campaigns.filter(changed_only=True)]:
         for name, table in tables_of(corpus, campaign).items():
             if change := table.change(old, table.means(old), table.means(new)):
@@ -254,8 +284,8 @@ class Table:
 
     def _errors(self) -> dict[int, Counter[str]]:
         counts: dict[int, Counter[str]] = {}
-        for item, spans in self.ratings.spans.values_list("item", "spans"):
-            for submission in self.ratings.items[item][2][0]:
+        for panels, spans in self.ratings.spans.values_list("item__panels", "spans").iterator():
+            for submission in panels[0]:
                 kinds = (span["category"] or span["severity"] for span in spans)
                 counts.setdefault(submission, Counter()).update(kinds)
         return counts

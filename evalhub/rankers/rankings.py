@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from evalhub.accounts.changes import record
-from evalhub.corpora.columns import at_numbers, in_batches
+from evalhub.corpora.columns import at_numbers, in_batches, number_columns
 from evalhub.rankers import decisions, files
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Prediction, Ranking
@@ -41,7 +41,7 @@ def require_complete(ranking: Ranking) -> None:
 
 
 def merits_of(ranking: Ranking) -> Array:
-    return np.fromiter(ranking.predictions.values_list("merit", flat=True).iterator(50_000), float)
+    return np.asarray(number_columns(ranking.predictions.values("merit"), ["merit"])[0])
 
 
 def set_rule(ranking: Ranking, rule: Rule) -> None:

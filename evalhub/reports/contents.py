@@ -48,7 +48,7 @@ class CorpusContents:
         earlier = before or {"submissions": [], "revision": now["revision"], "judgments": 0}
         for entry in self.board["systems"]:
             if entry["submission"] not in earlier["submissions"] and (before or entry["newest"]):
-                yield self._news(entry)
+                yield results.news_of(entry, self.metric)
         if now["revision"] != earlier["revision"]:
             yield "", "The references have changed, so scores differ from the last report's."
         if (added := now["judgments"] - earlier["judgments"]) > 0:
@@ -58,18 +58,6 @@ class CorpusContents:
             cell["stale"] for entry in self.board["systems"] for cell in entry["scores"].values()
         ):
             yield "", "Some scores are stale, and are left out until they are scored again."
-
-    def _news(self, entry: results.Entry) -> tuple[str, str]:
-        if change := results.change_from_previous(entry, self.metric.name, self.metric.label):
-            return change
-        score = self._score(entry, self.metric.name)
-        return "", f"{_name(entry)} is new" + (
-            "." if score is None else f", with {self.metric.label} {score:.2f}."
-        )
-
-    def _score(self, entry: results.Entry, metric: str) -> float | None:
-        cell = entry["scores"].get(metric)
-        return cell["score"] if cell and not cell["stale"] else None
 
     def sections(self) -> list[Section]:
         found = [self._leaderboard(), *self._trends()]
@@ -83,7 +71,7 @@ class CorpusContents:
         )
         entries = [entry for entry in self.board["systems"] if entry["newest"] and entry["scores"]]
         rows = [
-            [one["rank"], _name(one), *(self._score(one, x) for x in self.metrics)]
+            [one["rank"], _name(one), *(results.current_score(one, x) for x in self.metrics)]
             for one in entries
         ]
         for place, row in enumerate((row for row in rows if row[0]), 1):

@@ -4,13 +4,11 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.console import Request, editable, page, route, visible
-from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
 from evalhub.jobs.models import Job
@@ -19,17 +17,7 @@ from evalhub.systems.models import System
 from evalhub.systems.services import submissions_of
 
 VERSIONS_SHOWN = 4
-CORPORA_ON_HOME = 12
 ROWS_A_PAGE = 50
-
-
-def home_context(request: Request, context: dict[str, Any]) -> dict[str, Any]:
-    corpora = Corpus.objects.allowed(request.user).select_related("project").order_by("-id")
-    return context | {
-        "corpora": corpora.annotate(versions=Count("submissions"))[:CORPORA_ON_HOME],
-        "jobs": Job.objects.allowed(request.user)[:5],
-        "may_upload": request.user.has_role(Role.MANAGER),
-    }
 
 
 def leaderboard(request: Request, corpus: int) -> HttpResponse:

@@ -219,6 +219,19 @@ def change_from_previous(entry: Entry, metric: str, label: str) -> tuple[Change,
     return None
 
 
+def current_score(entry: Entry, metric: str) -> float | None:
+    cell = entry["scores"].get(metric)
+    return cell["score"] if cell and not cell["stale"] else None
+
+
+def news_of(entry: Entry, metric: Metric) -> tuple[str, str]:
+    """Its change from the previous version or, with none to tell, that it is new."""
+    score = current_score(entry, metric.name)
+    scored = "" if score is None else f", with {metric.label} {score:.2f}"
+    new = "", f"{entry['system']}@{entry['version']} is new{scored}."
+    return change_from_previous(entry, metric.name, metric.label) or new
+
+
 def comparison_query(entry: Entry, metric: str) -> str:
     return urlencode(_pair(entry) | {"metric": metric})
 

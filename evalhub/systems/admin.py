@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
 from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, link, site
+from evalhub.systems.forms import MetadataField
 from evalhub.systems.models import Submission, System, Version
 
 GLOSSARY_ENTRIES_SHOWN = 200
@@ -51,12 +52,25 @@ class VersionAdmin(MadeByUpload):
     list_select_related = ["system"]
     ordering = ["-date", "-id"]
     search_fields = ["system__name", "label", "note"]
-    readonly_fields = ["system", "label", "glossary_table"]
+    readonly_fields = ["system", "label", "details", "glossary_table"]
     fields = ["system", "label", "date", "note", "metadata", "glossary_table"]
 
     def save_model(self, request: Request, obj: Version, form: Any, change: bool) -> None:
-        obj.metadata = obj.metadata or {}  # an emptied box gives None
+        obj.metadata = form.cleaned_data["metadata"]  # Django would keep the old for an empty one
         obj.save()
+
+    def formfield_for_dbfield(self, db_field: Any, request: Request, **options: Any) -> Any:
+        if db_field.name == "metadata":
+            return MetadataField(required=False, help_text="One a line, as commit = 4f2a.")
+        return super().formfield_for_dbfield(db_field, request, **options)
+
+    def get_fields(self, request: Request, obj: Any = None) -> Any:
+        """Someone who cannot edit would be shown the metadata as JSON."""
+        editing = self.has_change_permission(request, obj)
+        return [name if editing or name != "metadata" else "details" for name in self.fields]
+
+    def details(self, version: Version) -> str:
+        return MetadataField().prepare_value(version.metadata)
 
     @admin.display(description="Glossary")
     def glossary_table(self, version: Version) -> str:

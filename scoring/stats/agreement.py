@@ -7,6 +7,9 @@ from scoring.arrays import Array, ratio, sum_by
 
 def dense(labels: Array) -> Array:
     """The labels as numbers from 0."""
+    if labels.dtype.kind == "i" and len(labels) and np.ptp(labels) < 4 * len(labels):
+        shifted = labels - labels.min()  # close together, so counting beats sorting
+        return np.asarray((np.bincount(shifted) > 0).cumsum()[shifted] - 1)
     return np.asarray(np.unique(labels, return_inverse=True)[1])
 
 

@@ -101,16 +101,17 @@ def plugin(tmp_path):
 
 
 @pytest.fixture
-def page(site):
+def page(request):
     names = [
         os.environ.get("EVALHUB_TEST_BROWSER", "chromium"),
         "chromium-browser",
         "google-chrome",
     ]
     program = need(next(filter(None, map(shutil.which, names)), None), "Chromium is not installed")
+    on_site = "evalhub" not in request.fixturenames
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(
-            base_url=site.url
+            base_url=request.getfixturevalue("site").url if on_site else None
         )
         errors = []
 

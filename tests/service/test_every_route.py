@@ -11,36 +11,24 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
-from django.utils import timezone
 
 from benchmarks.routes import address, routes
-from evalhub.accounts import services as accounts
-from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
-from evalhub.corpora.models import Corpus, Correction, Reference
-from evalhub.corpora.references import correct_one
-from evalhub.engines import services as engines
+from evalhub.accounts.models import Change, Membership, Project, Token, User
+from evalhub.corpora.models import Corpus, Reference
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
-from evalhub.judging import services as judging
 from evalhub.judging.models import Assignment, Campaign, Judge
 from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
-from evalhub.reports import services as reports
 from evalhub.reports.models import Channel, Notice, Report
 from evalhub.schedules.models import Run, Schedule
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission, System, Version
 from tests.service.conftest import (
-    GOOD,
-    make_corpus,
-    ranked,
-    run_jobs,
     signed_in,
-    submit,
     with_token,
 )
-from tests.support import file_of
+from tests.service.everything import SECRET, add_everything
 
-SECRET = "s3cret"  # in every name and text of the project
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
 PUBLIC |= {"admin_password_reset", "set-password"}
 RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "administrator"]
@@ -147,41 +135,8 @@ def writes(ids):
 
 
 @pytest.fixture
-def ids(project, cast, settings):
-    """A row of every model, each marked with the secret."""
-    Project.objects.filter(pk=project.pk).update(name=SECRET)
-    texts = {"source": file_of([SECRET]), "references": [file_of([SECRET])]}
-    corpus = make_corpus(project, SECRET, docs=file_of([f"{SECRET}\t{SECRET}"]), **texts)
-    glossary = file_of([f"{SECRET}\t{SECRET}"])
-    submission = submit(corpus, f"{SECRET}@{SECRET}", [SECRET], note=SECRET, glossary=glossary)
-    reference = corpus.references.get()
-    correct_one(reference, 1, f"{SECRET}!")  # which also leaves something to score again
-    Job.objects.update(state=Job.State.FAILED, reason=SECRET)
-    member = accounts.set_role(project, accounts.create_user(SECRET), Role.VIEWER)
-    token, _ = accounts.create_token(cast.administrator, SECRET)
-    rows = [project, corpus, submission, submission.version, submission.version.system, member]
-    rows += [member.user, token, Job.objects.first(), Score.objects.first()]
-    judged = make_corpus(project, f"{SECRET} too")  # apart, since what is judged cannot be deleted
-    submit(judged, f"{SECRET} too@1", GOOD)
-    campaign = judging.create_campaign(judged, SECRET, ["da"], sample=1, judges=[SECRET])
-    judging.set_state(campaign, "open")
-    rows += [campaign, campaign.judges.get(), reference, Correction.objects.get()]
-    rows += ranked(project, judged, SECRET)
-    settings.EMAIL_HOST = "test"
-    rows += [
-        engines.set_engine(project, SECRET, "k", kind="deepl"),
-        project.schedules.create(name=SECRET),
-    ]
-    rows += [rows[-1].runs.create(finished=timezone.now(), problems=[SECRET])]
-    reports.request_report(project, [judged], send=True)
-    run_jobs()
-    rows += [reports.add_channel(project, SECRET, f"{SECRET}@example.com")[0]]
-    rows += [
-        project.reports.get(),
-        project.notices.get(),
-        Change.objects.filter(project=project)[0],
-    ]
-    return {type(row): row.pk for row in rows}
+def ids(project, cast):
+    return add_everything(project, cast)
 
 
 def send(client, method, path, body):

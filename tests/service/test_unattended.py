@@ -23,11 +23,6 @@ from tests.servers import http_server
 from tests.service.conftest import GOOD, POOR, make_corpus, run_jobs, signed_in, submit
 
 
-@pytest.fixture(autouse=True)
-def mail_server(settings):
-    settings.EMAIL_HOST = "test"
-
-
 @pytest.fixture
 def webhook(project, configure):
     with http_server() as server:

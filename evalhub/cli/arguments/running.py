@@ -31,6 +31,11 @@ def _serving(commands: Any) -> None:
                 choices=["web", "worker", "beat"],
                 help="repeat for several",
             )
+    samples = add_command(
+        commands, "samples", "samples.samples", "copy the demo's files out", False
+    )
+    samples.add_argument("folder", help="a new one")
+    samples.set_defaults(needs_database=False)
     add_command(commands, "health", "serving.health", "exit 1 unless jobs are being run", False)
 
 

@@ -1,0 +1,126 @@
+"""The home page: what needs attention, and what has changed."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef
+from django.urls import reverse
+from django.utils import timezone
+
+from evalhub.accounts.console import Request
+from evalhub.accounts.models import Role, User
+from evalhub.corpora.models import Corpus
+from evalhub.jobs.models import Job
+from evalhub.jobs.services import STALLED_AFTER, are_stalled
+from evalhub.rankers.models import Ranking
+from evalhub.reports.models import Notice, Report
+from evalhub.scores import results
+from evalhub.scores.services import lacks_scores, metric_named
+from evalhub.systems.models import Submission
+
+CORPORA_SHOWN, LINES_SHOWN = 12, 6
+RECENT = timedelta(days=14)
+Line = tuple[str, str, str]
+"""A tone, a sentence, and the page with more."""
+
+
+def home_context(request: Request, context: dict[str, Any]) -> dict[str, Any]:
+    user = request.user
+    corpora = Corpus.objects.allowed(user).select_related("project").order_by("-id")
+    shown = list(corpora.annotate(versions=Count("submissions"))[:CORPORA_SHOWN])
+    jobs = list(Job.objects.allowed(user).filter(state__in=Job.UNFINISHED)[:LINES_SHOWN])
+    news = sorted([*_versions(user), *_events(user)], reverse=True)[:LINES_SHOWN]
+    busy = {job.project_id for job in jobs}
+    stale = (_stale(corpus) for corpus in shown if corpus.project_id not in busy)
+    return context | {
+        "attention": [
+            *_stalled(jobs),
+            *_regressions(user),
+            *_failures(user),
+            *filter(None, stale),
+            *_unusual(user),
+        ],
+        "news": news,
+        "corpora": shown,
+        "jobs": jobs,
+        "may_upload": user.has_role(Role.MANAGER),
+    }
+
+
+def _stalled(jobs: list[Job]) -> Iterator[Line]:
+    if any(job.created < timezone.now() - STALLED_AFTER for job in jobs) and are_stalled():
+        text = "Jobs are waiting, and no worker or no beat is running."
+        yield "worse", text, reverse("admin:jobs_job_changelist")
+
+
+def _recent(rows: Any, user: User) -> Any:
+    return rows.allowed(user).filter(created__gt=timezone.now() - RECENT)
+
+
+def _regressions(user: User) -> Iterator[Line]:
+    """Until the system has a later version on that corpus."""
+    for notice in _recent(Notice.objects, user).filter(kind=Notice.Kind.REGRESSION)[:LINES_SHOWN]:
+        if worse := Submission.objects.filter(pk=notice.about).select_related("version").first():
+            rivals = Submission.objects.filter(
+                corpus=worse.corpus_id, version__system=worse.version.system_id
+            )
+            yield from [("worse", notice.text, notice.path)] * (rivals.last() == worse)
+
+
+def _failures(user: User) -> Iterator[Line]:
+    """Until the same work is tried again."""
+    again = Job.objects.filter(
+        project=OuterRef("project"), title=OuterRef("title"), pk__gt=OuterRef("pk")
+    )
+    for job in _recent(Job.objects, user).filter(~Exists(again), state__in=Job.WENT_WRONG)[
+        :LINES_SHOWN
+    ]:
+        yield (
+            "worse",
+            f"{job} failed: {job.reason}",
+            reverse("admin:jobs_job_change", args=[job.pk]),
+        )
+
+
+def _stale(corpus: Corpus) -> Line | None:
+    if lacks_scores(corpus, corpus.submissions.all()):
+        return (
+            "warning",
+            f"Some scores of {corpus} are stale.",
+            reverse("leaderboard", args=[corpus.pk]),
+        )
+    return None
+
+
+def _unusual(user: User) -> Iterator[Line]:
+    rankings = _recent(Ranking.objects, user).exclude(shifts=[])
+    for one in rankings.select_related(
+        "ranker", "submission__corpus", "submission__version__system"
+    )[:2]:
+        text = f"{one.submission} is unlike what {one.ranker} was trained on."
+        yield "warning", text, reverse("ranking", args=[one.pk])
+
+
+def _versions(user: User) -> Iterator[tuple[datetime, str, str, str]]:
+    """The newest version of the systems that were last submitted to."""
+    latest = (
+        Submission.objects.allowed(user).select_related("corpus", "version__system").order_by("-id")
+    )
+    by_pair = {
+        (one.corpus, one.version.system): one.created for one in list(latest[:LINES_SHOWN])[::-1]
+    }
+    for (corpus, system), time in by_pair.items():
+        metric = metric_named(corpus, None)
+        newest = results.history(system, corpus, latest=2)["systems"][-1]
+        tone, text = results.news_of(newest, metric)
+        query = results.comparison_query(newest, metric.name) if tone else ""
+        path = reverse("compare" if tone else "leaderboard", args=[corpus.pk])
+        yield time, tone, f"{corpus}: {text}", f"{path}?{query}"
+
+
+def _events(user: User) -> Iterator[tuple[datetime, str, str, str]]:
+    for notice in Notice.objects.allowed(user).filter(kind=Notice.Kind.FINISHED_CAMPAIGN)[:2]:
+        yield notice.created, "", notice.text, notice.path
+    for pk, title, time in Report.objects.allowed(user).values_list("pk", "title", "created")[:1]:
+        yield time, "", f"{title}.", reverse("report", args=[pk])
