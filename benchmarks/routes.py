@@ -27,7 +27,7 @@ def address(name: str, entry: URLPattern, ids: dict[str, int], old: str, new: st
     path = reverse(name, kwargs={key: known[key] for key in entry.pattern.regex.groupindex})
     if "comparing" in name:
         return f"{path}?old={old}&new={new}"
-    if re.search("history|new-campaign", name):
+    if name in ("history", "system-results-history", "new-campaign"):
         return f"{path}?corpus={ids['corpus']}"
     return f"{path}?project={ids['project']}" if re.match("new-|invite", name) else path
 

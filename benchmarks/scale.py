@@ -25,6 +25,7 @@ NOT_TIMED = (
     "corpus-export",
     "submission-export",
     "ranking-export",
+    "export-ranking",
     "corpus-export-judgments",
 )
 """The commands time those downloads."""
@@ -71,6 +72,7 @@ def add_judgments(corpus) -> None:
         [first, JUDGES, each, wanted],
     )
     campaign.items.update(open=1)
+    services.add_judge(campaign, "timed")
     services.set_state(campaign, "open")
 
 
@@ -163,7 +165,7 @@ def pages() -> Iterator[tuple[str, dict]]:
     )
     client.get("/admin/accounts/project/")  # loads the templates that all pages share
     paths = {name: address(name, entry, ids, "mt0@1", "mt0@2") for name, entry in routes()}
-    paths["the judge's next item"] = f"{judge_path(Judge.objects.first())}work/"
+    paths["the judge's next item"] = f"{judge_path(Judge.objects.get(simulated=False))}work/"
     for name, path in paths.items():
         if (
             name not in NOT_TIMED

@@ -185,6 +185,7 @@ UNFOLD = {
     "SITE_HEADER": "EvalHub",
     "SITE_SYMBOL": "translate",
     "SITE_URL": None,
+    "SHOW_HISTORY": False,  # the log of changes has it
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}evalhub/icon.svg"}],
     "STYLES": [f"{STATIC_URL}evalhub/console.css"],
     "SCRIPTS": [f"{STATIC_URL}evalhub/console.js"],

@@ -130,7 +130,7 @@ def _ranked(options: Namespace) -> Ranking:
     with running_jobs():
         ranking, _ = services.rank(ranker, submission, rule)
     ranking.refresh_from_db()
-    say(ranking.decision, *rankings.notes(ranking))
+    say(ranking.decision, *ranking.notes)
     return ranking
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from evalhub.comparing.dictionary import EntryEffect, glossary_changes
 from evalhub.comparing.texts import Texts
-from evalhub.judging.results import changes_between
+from evalhub.judging.results import changes_between, state_of
 from evalhub.scores import results as scores
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_scores, metrics_for
@@ -64,6 +64,11 @@ class Comparison(TypedDict):
 
 
 def compare(texts: Texts) -> Comparison:
+    """Kept with the texts, for the next page of the same comparison, until judgments change."""
+    return texts.shared(state_of(texts.corpus), lambda: _compare(texts))
+
+
+def _compare(texts: Texts) -> Comparison:
     totals, metrics = _totals(texts), metrics_for(texts.corpus)
     differences = {
         name: _difference(metrics[name], *totals[name, ""])

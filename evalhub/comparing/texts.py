@@ -5,21 +5,22 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from evalhub.corpora.columns import BATCH_ROWS, at_numbers, texts_at
+from evalhub.corpora.columns import at_numbers, texts_at
 from evalhub.corpora.models import Corpus, Document
 from evalhub.scores.services import current_scores, metric_named
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
-from evalhub.systems.services import find_submission
+from evalhub.systems.services import changed_segments, find_submission
 from scoring.arrays import Array, sum_by
 from scoring.comparison.faults import faults_of
+from scoring.testset import Memo
 from scoring.text.words import words_of
 
 MOST_SEGMENTS = 20_000
 """A larger corpus is read closely only in a seeded sample of its documents."""
 
 
-class Texts:
+class Texts(Memo):
     def __init__(self, corpus: Corpus, old: Submission, new: Submission, metric: str) -> None:
         self.corpus, self.sides, self.metric = corpus, (old, new), metric_named(corpus, metric)
         self.documents = {document.number: document for document in _sampled_documents(corpus)}
@@ -45,15 +46,7 @@ class Texts:
     def changed_in_corpus(self) -> int:
         if not self.is_sample:
             return len(self.changed)
-        spans = (
-            range(at, at + BATCH_ROWS) for at in range(1, self.corpus.segment_count + 1, BATCH_ROWS)
-        )
-        pairs = (
-            pair
-            for span in spans
-            for pair in zip(*(texts_at(s.texts.all(), span) for s in self.sides), strict=True)
-        )
-        return sum(before != after for before, after in pairs)
+        return len(changed_segments(*self.sides))
 
     @cached_property
     def reference_words(self) -> list[list[str]]:

@@ -92,6 +92,22 @@ def texts_at(rows: QuerySet, numbers: Sequence[int]) -> list[str]:
     return [found.get(number, "") for number in numbers]
 
 
+class Counted:
+    """Rows for a paginator, which would otherwise count them all. If they are `numbered` from 1
+    with no gap, a late page costs no more than the first."""
+
+    def __init__(self, rows: QuerySet, size: int, numbered: bool = True) -> None:
+        self.rows, self.size, self.numbered = rows, size, numbered
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, span: slice) -> QuerySet:
+        if not self.numbered:
+            return self.rows[span]
+        return self.rows.filter(number__range=(span.start + 1, span.stop)).order_by("number")
+
+
 class StoredColumn:
     """Lets `scoring` read stored text without holding all of it."""
 

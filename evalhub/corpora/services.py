@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import BATCH_ROWS, StoredColumn, at_numbers, number_columns
+from evalhub.corpora.columns import BATCH_ROWS, Counted, StoredColumn, at_numbers, number_columns
 from evalhub.corpora.models import BackgroundTable, Corpus, Document, Segment
 from evalhub.formats.matching import Anchor
 from evalhub.formats.targets import Segments
@@ -33,6 +33,13 @@ def check_domain(corpus: Corpus, domain: str) -> None:
     if domain and domain not in corpus.domains:
         known = ", ".join(corpus.domains) or "none"
         raise InputError(f"{corpus} has no domain {domain!r}. Its domains are: {known}.")
+
+
+def documents_in(corpus: Corpus, domain: str = "") -> Any:
+    """For a paginator."""
+    check_domain(corpus, domain)
+    rows = corpus.documents.all()
+    return rows.filter(domain=domain) if domain else Counted(rows, corpus.document_count)
 
 
 def segment_batches(corpus: Corpus) -> Iterator[list[Segment]]:

@@ -4,36 +4,18 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from evalhub.corpora.columns import BATCH_ROWS, in_batches, texts_at
+from evalhub.corpora.columns import BATCH_ROWS, at_numbers, in_batches, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import exports
 from evalhub.judging import screens
-from evalhub.judging.models import Assignment
+from evalhub.judging.models import Assignment, Criterion, Item, Judge
 from evalhub.systems import services as systems
 
-_HEADINGS = [
-    "campaign",
-    "item",
-    "criterion",
-    "segment",
-    "document",
-    "system",
-    "version",
-    "judge",
-    "group",
-]
-_HEADINGS += [
-    "score",
-    "kind",
-    "spans",
-    "comment",
-    "seconds",
-    "time",
-    "revisions",
-    "excluded",
-    "simulated",
-]
-_HEADINGS += ["translation", "source", "reference"]
+_HEADINGS = (  # noqa: SIM905
+    "campaign item criterion segment document system version judge group score kind spans comment "
+    "seconds time revisions excluded simulated translation source reference"
+).split()
+_ANSWER = "id item_id judge_id kind state scores spans comment seconds history updated"
 
 
 def judgments_file(corpus: Corpus, kind: str = "csv") -> exports.Export:
@@ -43,38 +25,29 @@ def judgments_file(corpus: Corpus, kind: str = "csv") -> exports.Export:
 
 def _rows(corpus: Corpus) -> Iterator[list[Any]]:
     submissions = {one.pk: one for one in systems.submissions_of(corpus)}
-    documents = dict(corpus.documents.values_list("number", "name"))
-    answered = Assignment.objects.filter(
-        judge__campaign__corpus=corpus, state__in=["done", "skipped", "late"]
-    )
-    answered = answered.select_related("item").prefetch_related(
-        "judge__campaign", "item__criterion"
-    )
-    for batch in in_batches(answered.order_by("item", "pk").iterator(BATCH_ROWS)):
-        numbers = sorted({one.item.number for _, one in batch if not one.item.content})
+    judges = Judge.objects.filter(campaign__corpus=corpus).select_related("campaign").in_bulk()
+    criteria = dict(Criterion.objects.filter(campaign__corpus=corpus).values_list("pk", "name"))
+    items = Item.objects.filter(criterion__in=criteria).order_by("pk")
+    for batch in in_batches(items.iterator(BATCH_ROWS)):
+        by_id = {item.pk: item for _, item in batch}
+        documents = at_numbers(
+            corpus.documents.all(), list({x.document_number for x in by_id.values()})
+        )
+        names = dict(documents.values_list("number", "name"))
+        numbers = sorted({item.number for item in by_id.values() if not item.content})
         stored = {
-            pk: dict(zip(numbers, texts_at(s.texts.all(), numbers), strict=True))
-            for pk, s in submissions.items()
+            pk: dict(zip(numbers, texts_at(one.texts.all(), numbers), strict=True))
+            for pk, one in submissions.items()
         }
-        for _, assignment in batch:
-            item, judge = assignment.item, assignment.judge
-            about = [
-                judge.campaign.name,
-                item.position,
-                item.criterion.name,
-                item.number,
-                documents[item.document_number],
-            ]
-            shown = (
-                screens.turned(screens.shown_translations(assignment), -assignment.rotation)
-                if item.content
-                else []
-            )
+        for answer in _answers(list(by_id)):
+            item, judge = by_id[answer.item_id], judges[answer.judge_id]
+            about = [judge.campaign.name, item.position, criteria[item.criterion_id], item.number]
+            shown = screens.translations_in(item, answer.kind, answer.id) if item.content else []
             guides = [
-                item.content[side][1] if side in item.content else ""
-                for side in ("source", "reference")
+                item.content[x][1] if x in item.content else "" for x in ("source", "reference")
             ]
             for panel, members in enumerate(item.panels):
+                said = _answer(answer, judge, panel)
                 for pk in members:
                     version, text = (
                         submissions[pk].version,
@@ -82,16 +55,23 @@ def _rows(corpus: Corpus) -> Iterator[list[Any]]:
                     )
                     yield [
                         *about,
+                        names[item.document_number],
                         version.system.name,
                         version.label,
-                        *_answer(assignment, panel),
+                        *said,
                         text,
                         *guides,
                     ]
 
 
-def _answer(assignment: Assignment, panel: int) -> list[Any]:
-    judge, spans = assignment.judge, json.dumps(assignment.spans) if assignment.spans else ""
+def _answers(items: list[int]) -> Iterator[Any]:
+    """As named tuples, which are made several times faster than models."""
+    rows = Assignment.objects.filter(item__in=items, state__in=["done", "skipped", "late"])
+    return iter(rows.order_by("item_id", "pk").values_list(*_ANSWER.split(), named=True))
+
+
+def _answer(assignment: Any, judge: Judge, panel: int) -> list[Any]:
+    spans = json.dumps(assignment.spans) if assignment.spans else ""
     return [
         judge.name,
         judge.group,

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evalhub.corpora.columns import BATCH_ROWS, at_numbers, texts_at
+from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.judging.protocols import Protocol
 from evalhub.systems.models import Submission
+from evalhub.systems.services import changed_segments
 from scoring import InputError
 from scoring.arrays import Array
 
@@ -50,12 +51,7 @@ class Sampler:
         self.among = np.ones(len(self.documents), bool) if among is None else among
 
     def _changed(self) -> Array:
-        size, flags = self.corpus.segment_count, []
-        for first in range(1, size + 1, BATCH_ROWS):
-            numbers = range(first, min(first + BATCH_ROWS, size + 1))
-            old, new = (texts_at(one.texts.all(), numbers) for one in self.submissions)
-            flags += [before != after for before, after in zip(old, new, strict=True)]
-        return np.array(flags)
+        return np.isin(np.arange(1, len(self.documents) + 1), changed_segments(*self.submissions))
 
     def _segments_of(self, document: int) -> list[int]:
         return (self._order[self._starts[document - 1] : self._starts[document]] + 1).tolist()

@@ -5,7 +5,7 @@ import re
 from typing import Any, TypeVar
 
 from evalhub.judging.answers import choice_of
-from evalhub.judging.models import Assignment
+from evalhub.judging.models import Assignment, Item
 from evalhub.judging.protocols import Protocol
 
 T = TypeVar("T")
@@ -16,12 +16,17 @@ def turned(values: list[T], steps: int) -> list[T]:
     return values[steps:] + values[:steps]
 
 
-def shown_translations(assignment: Assignment) -> list[list[str]]:
+def translations_in(item: Item, kind: str, assignment: int) -> list[list[str]]:
     """Each as the text before, the text to judge and the text after."""
-    passages = turned(assignment.item.content["translations"], assignment.rotation)
-    if assignment.kind == Assignment.Kind.CONTROL:
-        return [[before, degraded(text, assignment.pk), after] for before, text, after in passages]
+    passages: list[list[str]] = item.content["translations"]
+    if kind == Assignment.Kind.CONTROL:
+        return [[before, degraded(text, assignment), after] for before, text, after in passages]
     return passages
+
+
+def shown_translations(assignment: Assignment) -> list[list[str]]:
+    passages = translations_in(assignment.item, assignment.kind, assignment.pk)
+    return turned(passages, assignment.rotation)
 
 
 def degraded(text: str, seed: int) -> str:

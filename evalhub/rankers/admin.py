@@ -19,7 +19,7 @@ class RankerAdmin(ListOfPages):
 @admin.register(Ranking, site=site)
 class RankingAdmin(ListOfPages):
     page_route = "ranking"
-    list_display = ["page", "ranked_by", "size", "decision", "created"]
+    list_display = ["page", "ranked_by", "accepted", "size", "decision", "created"]
     list_select_related = ["ranker", "submission__corpus", "submission__version__system"]
     empty_hint = "Open a ranker, and choose a version for it to rank."
 

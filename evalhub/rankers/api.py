@@ -157,7 +157,7 @@ class RankingViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyMode
     def documents(self, request: Request, pk: str) -> Response:
         """Best first, each with the features that moved its prediction most."""
         ranking: Any = self.get_object()
-        rows: Any = self.paginate_queryset(rankings.predictions(ranking))
+        rows: Any = self.paginate_queryset(rankings.pageable(ranking))
         first = self.paginator.page.start_index()  # type: ignore[union-attr]
         return self.get_paginated_response(rankings.described(ranking, rows, first))
 

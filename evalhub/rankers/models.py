@@ -120,6 +120,9 @@ class Ranking(InProject):
     rule = models.JSONField(default=dict)
     threshold = models.FloatField(null=True, help_text="With none, nothing is accepted.")
     decision = models.TextField(blank=True)
+    accepted = models.PositiveIntegerField(default=0)
+    notes = models.JSONField(default=list)
+    trade_off = models.JSONField(default=list, help_text="What each top percentage would give.")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

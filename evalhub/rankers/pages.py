@@ -19,7 +19,7 @@ from evalhub.accounts.console import (
 )
 from evalhub.accounts.models import Project
 from evalhub.jobs.services import unsettled
-from evalhub.rankers import decisions, rankings, services
+from evalhub.rankers import rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.forms import PromiseForm, RankerForm, ReviewForm, outputs_in
 from evalhub.rankers.models import Evaluation, Ranker, Ranking
@@ -116,24 +116,20 @@ def _posted_rule(ranking: Ranking, request: Request) -> Rule:
 
 
 def _decision(ranking: Ranking) -> dict[str, Any]:
-    ranker, accepted = ranking.ranker, rankings.accepted_count(ranking)
-    points = decisions.trade_off(ranker, Rule(**ranking.rule), rankings.merits_of(ranking))
+    ranker, points = ranking.ranker, ranking.trade_off
     line = [(point["top"], point["quality"]) for point in points if point["quality"] is not None]
     across, up = "Share of the batch accepted, %", f"Mean {ranker.summary['label']}"
     return {
-        "accepted": accepted,
-        "top": max(1, round(100 * accepted / ranking.size)),
-        "points": points,
+        "top": max(1, round(100 * ranking.accepted / ranking.size)),
         "chart": line and plot(across, up, line=line, span=[0, 100]),
         "promise": PromiseForm(
             ranker, initial={k: v for k, v in ranking.rule.items() if v is not None}
         ),
-        "notes": rankings.notes(ranking),
     }
 
 
 def _documents(request: Request, ranking: Ranking) -> dict[str, Any]:
-    shown = Paginator(rankings.predictions(ranking), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    shown = Paginator(rankings.pageable(ranking), ROWS_A_PAGE).get_page(request.GET.get("page"))
     rows = rankings.described(ranking, list(shown), shown.start_index())
     owners = rankings.document_numbers_of(ranking, [row["number"] for row in rows])
     return {"page": shown, "rows": rows, "owners": owners}

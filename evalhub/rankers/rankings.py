@@ -8,12 +8,11 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from evalhub.accounts.changes import record
-from evalhub.corpora.columns import at_numbers, in_batches, number_columns
+from evalhub.corpora.columns import Counted, at_numbers, in_batches, number_columns
 from evalhub.rankers import decisions, files
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Prediction, Ranking
 from scoring import InputError
-from scoring.arrays import Array
 
 
 class Reason(TypedDict):
@@ -40,20 +39,23 @@ def require_complete(ranking: Ranking) -> None:
         raise InputError(f"{ranking} is not finished.")
 
 
-def merits_of(ranking: Ranking) -> Array:
-    return np.asarray(number_columns(ranking.predictions.values("merit"), ["merit"])[0])
-
-
 def set_rule(ranking: Ranking, rule: Rule) -> None:
     """Until the ranking is complete the rule only waits."""
-    decisions.Evidence.of(ranking.ranker, rule)  # refuses an evaluation that is not there
-    ranking.rule = asdict(rule)
+    ranker, ranking.rule = ranking.ranker, asdict(rule)
+    decisions.Evidence.of(ranker, rule)  # refuses an evaluation that is not there
     if ranking.complete:
-        found = decisions.decide(ranking.ranker, rule, merits_of(ranking), bool(ranking.shifts))
-        ranking.threshold, ranking.decision = found
-    ranking.save(update_fields=["rule", "threshold", "decision"])
-    if ranking.complete:
+        merits = number_columns(ranking.predictions.values("merit"), ["merit"])[0]
+        ranking.threshold, ranking.decision = decisions.decide(
+            ranker, rule, merits, bool(ranking.shifts)
+        )
+        ranking.accepted = predictions(ranking, accepted=True).count()
+        ranking.trade_off = decisions.trade_off(ranker, rule, merits)
         record("Set the threshold of", ranking, ranking.decision)
+    ranking.save(update_fields=["rule", "threshold", "decision", "accepted", "trade_off"])
+
+
+def pageable(ranking: Ranking) -> Any:
+    return Counted(predictions(ranking), ranking.size, numbered=False)
 
 
 def predictions(ranking: Ranking, accepted: bool | None = None) -> QuerySet[Prediction]:
@@ -70,17 +72,13 @@ def _accepts(ranking: Ranking) -> Q:
     return Q(fault=0, merit__gte=lowest)
 
 
-def accepted_count(ranking: Ranking) -> int:
-    return predictions(ranking, accepted=True).count()
-
-
 def described(
     ranking: Ranking, rows: Sequence[Prediction], first_rank: int, why: bool = True
 ) -> list[Ranked]:
     """Consecutive rows of `predictions`."""
     from scoring.ranking.features import FAULTS
 
-    accepted, names = accepted_count(ranking), _document_names(ranking, [x.number for x in rows])
+    accepted, names = ranking.accepted, _document_names(ranking, [x.number for x in rows])
     reasons: list[Any] = [[]] * len(rows)
     if why and rows:
         features = np.array([np.frombuffer(row.features, "<f8") for row in rows])
@@ -103,7 +101,7 @@ def described(
 def in_order(
     ranking: Ranking, accepted: bool | None = None, why: bool = False
 ) -> Iterator[list[Ranked]]:
-    skipped = accepted_count(ranking) if accepted is False else 0
+    skipped = ranking.accepted if accepted is False else 0
     for batch in in_batches(predictions(ranking, accepted).iterator(5000)):
         yield described(ranking, [row for _, row in batch], skipped + batch[0][0], why)
 
@@ -122,7 +120,7 @@ def document_numbers_of(ranking: Ranking, numbers: list[int]) -> dict[int, int]:
     return dict(segments.values_list("number", "document_number"))
 
 
-def notes(ranking: Ranking) -> list[str]:
+def notes_on(ranking: Ranking) -> list[str]:
     things, counted = f"{ranking.ranker.level}s", ranking.predictions
     found = [unusual(ranking.shifts)] * bool(ranking.shifts)
     if faulty := counted.filter(fault__gt=0).count():

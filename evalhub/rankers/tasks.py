@@ -97,5 +97,6 @@ def _complete(ranking_id: int) -> None:
     stored = ranking.predictions.filter(number__in=spread).order_by("number")
     rows = np.array([np.frombuffer(x, "<f8") for x in stored.values_list("features", flat=True)])
     ranking.shifts, ranking.complete = files.learner_of(ranking.ranker).shifts(rows), True
+    ranking.notes = rankings.notes_on(ranking)
     ranking.save()
     rankings.set_rule(ranking, Rule(**ranking.rule))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from evalhub.calibration import services as calibration
 from evalhub.corpora.models import Corpus
 from evalhub.judging.results import CriterionResult, judgments
-from evalhub.rankers import rankings
 from evalhub.rankers.models import Ranker, Ranking
 from evalhub.scores import charts, results
 from evalhub.scores.services import metrics_for
@@ -167,11 +166,7 @@ def _health(ranker: Ranker) -> list[Any]:
         else None
     )
     latest: Ranking | None = ranker.rankings.filter(complete=True).first()
-    batch = (
-        [str(latest.submission), rankings.accepted_count(latest), latest.size]
-        if latest
-        else [None] * 3
-    )
+    batch = [str(latest.submission), latest.accepted, latest.size] if latest else [None] * 3
     worries = {
         "never evaluated": not result,
         "gains nothing": gain is not None and gain <= 0,

@@ -11,8 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.rest import ScopedView, paged, validated
+from evalhub.corpora.columns import Counted
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import check_domain
+from evalhub.corpora.services import documents_in
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.scores import details, results, services
 from evalhub.scores.models import Score, Total
@@ -67,17 +68,14 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True)
     def documents(self, request: Request, pk: str) -> Response:
         corpus, query = self.get_object(), validated(DocumentsQuery, request)
-        rows = corpus.documents.all()
-        if domain := query.get("domain"):
-            check_domain(corpus, domain)
-            rows = rows.filter(domain=domain)
+        rows = documents_in(corpus, query.get("domain", ""))
         return self._page(details.document_details, corpus, rows, query)
 
     @extend_schema(parameters=[SegmentsQuery], responses={200: paged(details.SegmentDetail)})
     @action(detail=True)
     def segments(self, request: Request, pk: str) -> Response:
         corpus, query = self.get_object(), validated(SegmentsQuery, request)
-        rows = corpus.segments.order_by("number")
+        rows: Any = Counted(corpus.segments.all(), corpus.segment_count)
         if "document" in query:
             rows = get_object_or_404(corpus.documents, number=query["document"]).segments()
         return self._page(details.segment_details, corpus, rows, query)

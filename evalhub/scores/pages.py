@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.console import Request, editable, page, route, visible
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import check_domain
+from evalhub.corpora.services import check_domain, documents_in
 from evalhub.jobs.models import Job
 from evalhub.scores import charts, details, results, services
 from evalhub.systems.models import System
@@ -49,9 +49,9 @@ def history(request: Request, system: int) -> HttpResponse:
 
 def documents(request: Request, corpus: int) -> HttpResponse:
     context = corpus_context(request, corpus)
-    found, rows = context["corpus"], context["corpus"].documents.all()
+    found = context["corpus"]
     context |= _choices(request, found)
-    context |= _paged(request, rows.filter(domain=context["domain"]) if context["domain"] else rows)
+    context |= _paged(request, documents_in(found, context["domain"]))
     context["rows"] = details.document_details(found, list(context["page"]), context["chosen"])
     return page(request, "scores/documents.html", found.name, **context)
 

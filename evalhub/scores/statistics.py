@@ -43,10 +43,14 @@ class BlockWriter:
 
 def rows_at(score_ids: Collection[int], ranks: Array) -> dict[int, Array]:
     """Each score's rows at these places in document order, reading only the blocks they are in."""
-    numbers, block_of = np.unique(ranks // SIZE, return_inverse=True)
-    stored = StatisticsBlock.objects.filter(score__in=score_ids, number__in=numbers.tolist())
-    blocks: dict[int, list[Array]] = {}
-    for score_id, data in stored.order_by("number").values_list("score", "data"):
-        blocks.setdefault(score_id, []).append(unpack(data))
-    rows = block_of * SIZE + ranks % SIZE
-    return {score_id: np.concatenate(arrays)[rows] for score_id, arrays in blocks.items()}
+    order = np.argsort(ranks, kind="stable")
+    numbers, starts = np.unique(ranks[order] // SIZE, return_index=True)
+    wanted = dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=False))
+    stored = StatisticsBlock.objects.filter(score__in=score_ids, number__in=wanted)
+    found: dict[int, Array] = {}
+    for score_id, number, data in stored.values_list("score", "number", "data").iterator(500):
+        block = unpack(data)
+        if score_id not in found:
+            found[score_id] = np.empty((len(ranks), block.shape[1]))
+        found[score_id][wanted[number]] = block[ranks[wanted[number]] % SIZE]
+    return found

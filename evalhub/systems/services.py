@@ -1,15 +1,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet
 
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import ColumnWriter, copy_rows
+from evalhub.corpora.columns import ColumnWriter, copy_rows, number_columns
 from evalhub.corpora.models import Corpus
 from evalhub.formats.records import Term
 from evalhub.systems.models import GlossaryEntry, Submission, System, Version
 from scoring import InputError
+from scoring.arrays import Array
 
 FIRST_LABEL = "1"
 
@@ -55,6 +57,16 @@ def find_submission(corpus: Corpus, name: str) -> Submission:
         return submission
     known = ", ".join(str(other.version) for other in submissions_of(corpus)[:20]) or "none yet"
     raise InputError(f"{name} has not been submitted on {corpus}. There are: {known}.")
+
+
+def changed_segments(old: Submission, new: Submission) -> Array:
+    """Their numbers. The database compares the texts, so that none is sent here."""
+    # An empty translation has no row, so the new side is asked for those that the old lacks.
+    same = new.texts.filter(number=OuterRef("number"), text=OuterRef("text"))
+    differing = old.texts.filter(~Exists(same))
+    added = new.texts.filter(~Exists(old.texts.filter(number=OuterRef("number"))))
+    found = [number_columns(rows.values("number"), ["number"])[0] for rows in (differing, added)]
+    return np.concatenate(found).astype(np.int64)
 
 
 class SubmissionWriter(ColumnWriter):

@@ -104,9 +104,12 @@ def soft_pairwise_accuracy(metric: Array, human: Array, seed: int = SEED) -> flo
     shared = (~np.isnan(x)).any(axis=0)
     if not shared.any():
         return None
-    signs = np.random.default_rng(seed).choice(np.array([-1, 1], np.float32), (RESAMPLES, len(x)))
-    pairs = (np.nan_to_num(table[:, shared]).astype(np.float32) for table in (x, y))
-    p_metric, p_human = ((signs @ table >= table.sum(axis=0)).mean(axis=0) for table in pairs)
+    pairs = np.nan_to_num(np.hstack([x[:, shared], y[:, shared]])).astype(np.float32)
+    random, flipped = np.random.default_rng(seed), np.zeros((RESAMPLES, pairs.shape[1]), np.float32)
+    for part in np.array_split(pairs, len(pairs) // 2000 + 1):
+        flipped += random.integers(2, size=(RESAMPLES, len(part)), dtype=bool) @ part
+    # Flipping some signs leaves the sum no lower just when those items add up to 0 or less.
+    p_metric, p_human = np.split((flipped <= 0).mean(axis=0), 2)
     return float(1 - np.abs(p_metric - p_human).mean())
 
 

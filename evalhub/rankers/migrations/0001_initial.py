@@ -217,6 +217,14 @@ class Migration(migrations.Migration):
                     models.FloatField(help_text="With none, nothing is accepted.", null=True),
                 ),
                 ("decision", models.TextField(blank=True)),
+                ("accepted", models.PositiveIntegerField(default=0)),
+                ("notes", models.JSONField(default=list)),
+                (
+                    "trade_off",
+                    models.JSONField(
+                        default=list, help_text="What each top percentage would give."
+                    ),
+                ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "ranker",
