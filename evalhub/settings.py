@@ -33,6 +33,7 @@ ROOT_URLCONF = "evalhub.urls"
 WSGI_APPLICATION = "evalhub.wsgi.application"
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "evalhub.locale"
 
 DATABASES = {
     "default": dj_database_url.parse(home.database_url(), conn_max_age=600, conn_health_checks=True)

@@ -231,6 +231,10 @@ class ListOfPages(ScopedAdmin):
     def page(self, row: Model) -> str:
         return link(row, self.page_route, row.pk)
 
+    @admin.display(description="")
+    def remove(self, row: Model) -> str:
+        return link("Delete", f"admin:{row._meta.app_label}_{row._meta.model_name}_delete", row.pk)
+
 
 def _dependents(rows: QuerySet, depth: int = 2) -> dict[str, int]:
     counts: dict[str, int] = {}

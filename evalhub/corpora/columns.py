@@ -23,6 +23,11 @@ def in_batches(items: Iterable[T]) -> Iterator[list[tuple[int, T]]]:
         yield batch
 
 
+def spans(size: int) -> Iterator[range]:
+    """The numbers from 1 to `size`, a batch at a time."""
+    return (range(at, min(at + BATCH_ROWS, size + 1)) for at in range(1, size + 1, BATCH_ROWS))
+
+
 def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[Any]]) -> None:
     quoted = ", ".join(map(connection.ops.quote_name, columns.split()))
     statement = f"COPY {model._meta.db_table} ({quoted}) FROM STDIN"

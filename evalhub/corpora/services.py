@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import BATCH_ROWS, Counted, StoredColumn, at_numbers, number_columns
+from evalhub.corpora.columns import (
+    Counted,
+    StoredColumn,
+    at_numbers,
+    number_columns,
+    spans,
+)
 from evalhub.corpora.models import BackgroundTable, Corpus, Document, Segment
 from evalhub.formats.matching import Anchor
 from evalhub.formats.targets import Segments
@@ -46,8 +52,7 @@ def segment_batches(corpus: Corpus) -> Iterator[list[Segment]]:
     """As named tuples with a segment's fields, which are made several times faster than models."""
     fields = ("number", "text", "key", "document_number", "place")
     rows = corpus.segments.order_by("number").values_list(*fields, named=True)
-    for first in range(1, corpus.segment_count + 1, BATCH_ROWS):
-        yield list(at_numbers(rows, range(first, first + BATCH_ROWS)))
+    return (list(at_numbers(rows, span)) for span in spans(corpus.segment_count))
 
 
 def documents_of(corpus: Corpus, segments: list[Segment]) -> dict[int, Document]:

@@ -29,7 +29,9 @@ def application(migrate: bool = True) -> Iterator[None]:
             with acting(Actor(lambda: os.environ.get("USER") or "An operator", "command")):
                 yield
         except (OperationalError, InterfaceError) as error:
-            raise InputError(f"The database cannot be used: {error}".strip()) from error
+            raise InputError(
+                f"The database cannot be used: {str(error).splitlines()[0]}"
+            ) from error
         finally:
             connections.close_all()
 

@@ -29,9 +29,12 @@ from evalhub.rankers.forms import outputs_in
 @admin.register(Engine, site=site)
 class EngineAdmin(ListOfPages):
     page_route, add_route = "engine", "new-engine"
-    list_display = ["page", "kind", "system__project"]
+    list_display = ["page", "kind", "project"]
     list_select_related = ["system__project"]
     empty_hint = "With an engine, EvalHub fetches a system's translations by itself."
+
+    def project(self, engine: Engine) -> str:
+        return engine.system.project.name
 
 
 class EngineForm(forms.Form):

@@ -7,7 +7,7 @@ from itertools import count
 from django.db import transaction
 from django.utils import timezone
 
-from evalhub.corpora.columns import BATCH_ROWS, Digest, copy_rows, in_batches, texts_at
+from evalhub.corpora.columns import Digest, copy_rows, in_batches, spans, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.engines.connectors import CONNECTORS
@@ -47,10 +47,8 @@ def _resumed(engine: Engine, corpus: Corpus, back_from: Submission | None) -> Fe
 def _batches(fetch: Fetch) -> Iterator[tuple[list[str], dict[str, str]]]:
     """The texts to translate, with the translations that are in hand."""
     rows = fetch.back_from.texts.all() if fetch.back_from else fetch.corpus.segments.all()
-    for first in range(1, fetch.corpus.segment_count + 1, BATCH_ROWS):
-        texts = texts_at(
-            rows, range(first, min(first + BATCH_ROWS, fetch.corpus.segment_count + 1))
-        )
+    for span in spans(fetch.corpus.segment_count):
+        texts = texts_at(rows, span)
         keys = {fingerprint(text): text for text in texts}
         stored = fetch.texts.filter(key__in=list(keys)).values_list("key", "text")
         yield texts, {keys[key]: text for key, text in stored}

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from evalhub.corpora.columns import BATCH_ROWS, at_numbers, texts_at
+from evalhub.corpora.columns import BATCH_ROWS, at_numbers, spans, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import segment_batches
 from evalhub.formats import jsonl, tmx, writers
@@ -146,9 +146,9 @@ def _text_files(corpus: Corpus, submissions: list[Submission]) -> dict[str, Iter
     """Line-aligned, as `--source`, `--reference`, `--docs` and `submit` take them."""
 
     def column(texts: Any) -> Iterator[bytes]:
-        starts = range(1, corpus.segment_count + 1, BATCH_ROWS)
-        spans = (range(at, min(at + BATCH_ROWS, corpus.segment_count + 1)) for at in starts)
-        return writers.lines(text for span in spans for text in texts_at(texts.all(), span))
+        return writers.lines(
+            text for span in spans(corpus.segment_count) for text in texts_at(texts.all(), span)
+        )
 
     source, target = corpus.source_language, corpus.target_language
     files = {f"source.{source}": column(corpus.segments)} if corpus.has_source else {}

@@ -77,12 +77,11 @@ def _upload(
     form = styled(form_class(request.user, *posted, initial=request.GET.dict()))
     if "preview" in request.POST:
         return render(request, "exchange/preview.html", _previewed(form, preview))
-    if form.is_valid():
-        try:
-            return redirect("leaderboard", store(**with_input_files(form.cleaned_data)).pk)
-        except InputError as error:
-            form.add_error(None, str(error))
-    return page(request, "exchange/upload.html", title, form=form)
+
+    def submit(**fields: Any) -> HttpResponse:
+        return redirect("leaderboard", store(**with_input_files(fields)).pk)
+
+    return form_page(request, form, title, "", submit, "exchange/upload.html")
 
 
 def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> dict[str, Any]:

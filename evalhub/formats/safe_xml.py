@@ -44,7 +44,7 @@ def elements(file: InputFile, *names: str) -> Iterator[Element]:
                 held = 0
         parser.close()
     except etree.XMLSyntaxError as error:
-        cause = re.sub(r",? (use XML_PARSE_HUGE.*|line \d+, column \d+)$", "", error.msg)
+        cause = re.sub(r",? ((use|try) XML_PARSE_HUGE.*|line \d+, column \d+)$", "", error.msg)
         raise file.error(f"it is not well-formed XML: {cause}.", error.lineno) from error
 
 

@@ -48,7 +48,8 @@ def read_text(file: InputFile, reading: Reading) -> Iterator[Row]:
     headed = any(_known_headings(re.split("[,;]", line), file, reading) > 1 for line in sample[:5])
     if headed or sum("\t" in line for line in sample) > len(sample) / 2:
         return read("tsv", file, reading)
-    return (Row(text, line=line) for line, text in enumerate(file.lines(), 1))
+    numbers = range(1, file.line_count + 1)  # counting refuses too many before any is stored
+    return (Row(text, line=line) for line, text in zip(numbers, file.lines(), strict=True))
 
 
 def _rows(body: Iterator[Cells], layout: Layout, has_header: bool) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from evalhub.accounts.console import Request, page, route, styled, visible
+from evalhub.accounts.console import Request, form_page, page, route, visible
 from evalhub.accounts.models import Role
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
@@ -15,7 +15,6 @@ from evalhub.judging import links, results, services
 from evalhub.judging.forms import CampaignForm
 from evalhub.judging.models import Assignment, Campaign
 from evalhub.scores import charts
-from scoring import InputError
 
 REMARKS_SHOWN = 20
 
@@ -31,13 +30,12 @@ def new_campaign(request: Request) -> HttpResponse:
     corpus = {str(one.pk): one for one in corpora}.get(request.GET.get("corpus"))
     if corpus is None:
         return page(request, "judging/choose.html", "New campaign", corpora=corpora)
-    form = styled(CampaignForm(corpus, request.POST or None))
-    if form.is_valid():
-        try:
-            return redirect("campaign", services.create_campaign(corpus, **form.arguments()).pk)
-        except InputError as error:
-            form.add_error(None, str(error))
-    return page(request, "judging/new.html", f"New campaign on {corpus}", form=form)
+    form = CampaignForm(corpus, request.POST or None)
+
+    def draft(**_: Any) -> HttpResponse:
+        return redirect("campaign", services.create_campaign(corpus, **form.arguments()).pk)
+
+    return form_page(request, form, f"New campaign on {corpus}", "", draft, "judging/new.html")
 
 
 def campaign_page(request: Request, campaign: int) -> HttpResponse:

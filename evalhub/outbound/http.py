@@ -94,10 +94,6 @@ def check(url: str) -> None:
     _require_allowed(parsed, [str(address)])
 
 
-def host_of(url: str) -> str:
-    return _parsed(url).host
-
-
 @cache
 def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()

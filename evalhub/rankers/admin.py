@@ -7,7 +7,7 @@ from evalhub.rankers.models import Ranker, Ranking
 @admin.register(Ranker, site=site)
 class RankerAdmin(ListOfPages):
     page_route, add_route = "ranker", "new-ranker"
-    list_display = ["page", "project", "predicts", "promoted", "created"]
+    list_display = ["page", "project", "predicts", "created", "verdict"]
     list_filter = [("project", VisibleChoices)]
     empty_hint = "Train one on documents with references or judgments, to rank new ones without."
 
@@ -19,7 +19,7 @@ class RankerAdmin(ListOfPages):
 @admin.register(Ranking, site=site)
 class RankingAdmin(ListOfPages):
     page_route = "ranking"
-    list_display = ["page", "ranked_by", "accepted", "size", "decision", "created"]
+    list_display = ["page", "ranked_by", "accepted", "size", "decision", "created", "remove"]
     list_select_related = ["ranker", "submission__corpus", "submission__version__system"]
     empty_hint = "Open a ranker, and choose a version for it to rank."
 

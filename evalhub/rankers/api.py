@@ -15,8 +15,10 @@ from evalhub.judging.api import CampaignSerializer
 from evalhub.rankers import live, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking
-from evalhub.rankers.recipes import LEVELS, METHODS, Recipe
+from evalhub.rankers.recipes import Recipe
 from evalhub.systems.models import Submission
+from scoring.ranking.documents import LEVELS
+from scoring.ranking.learners import METHODS
 
 
 def _names(help_text: str, required: bool = False) -> serializers.ListField:

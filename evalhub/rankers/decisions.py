@@ -9,6 +9,7 @@ from evalhub.rankers import files
 from evalhub.rankers.models import Ranker
 from scoring import InputError
 from scoring.arrays import Array
+from scoring.ranking import thresholds
 
 DEFAULT_TOP = 25
 
@@ -60,8 +61,6 @@ def decide(
 ) -> tuple[float | None, str]:
     """The threshold in the label's points, and a sentence. A top share is of the `merits` or, if
     there are none to compare, of held-out documents."""
-    from scoring.ranking import thresholds
-
     things, label = f"{ranker.level}s", ranker.summary["label"]
     if rule.quality is not None:
         return _promise(ranker, rule, unusual)
@@ -81,8 +80,6 @@ def decide(
 
 
 def _promise(ranker: Ranker, rule: Rule, unusual: bool) -> tuple[float | None, str]:
-    from scoring.ranking import thresholds
-
     assert rule.quality is not None
     evidence, things = Evidence.of(ranker, rule), f"{ranker.level}s"
     promise = thresholds.Promise(ranker.sign * rule.quality, rule.risk / 100, rule.confidence / 100)
@@ -104,8 +101,6 @@ def _promise(ranker: Ranker, rule: Rule, unusual: bool) -> tuple[float | None, s
 
 def trade_off(ranker: Ranker, rule: Rule, merits: Array) -> list[dict[str, Any]]:
     """For each top percentage of a batch: its threshold, and how held-out documents did."""
-    from scoring.ranking import thresholds
-
     evidence, merits, points = Evidence.of(ranker, rule), np.sort(merits), []
     for top in range(1, 101):
         threshold = thresholds.for_share(merits, top / 100)

@@ -8,7 +8,7 @@ import tempfile
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -16,9 +16,8 @@ from django.utils import timezone
 
 from evalhub.jobs.locks import held
 from evalhub.rankers.models import Ranker, RegisteredModel
-
-if TYPE_CHECKING:
-    from scoring import ranking
+from scoring import ranking
+from scoring.ranking import LanguageModel, storage
 
 FOLDER = "rankers"
 _UNCLAIMED_FOR = timedelta(days=2)
@@ -43,19 +42,15 @@ def keep_path(path: Path) -> str:
         return keep(content)
 
 
-def keep_ranker(ranker: "ranking.Ranker", registered: dict[Path, str]) -> dict[str, Any]:
+def keep_ranker(ranker: ranking.Ranker, registered: dict[Path, str]) -> dict[str, Any]:
     """The fields that name its files. `registered` are language models stored already."""
-    from scoring.ranking import storage
-
     models = [one.path for side in ranker.memory.language_models.values() for one in side]
     digests = {path: registered.get(path) or keep_path(path) for path in models}
     arrays = io.BytesIO(storage.dump(ranker, digests.__getitem__))
     return {"file": keep(arrays), "model_files": list(digests.values())}
 
 
-def open_model(digest: str, cased: bool) -> "ranking.LanguageModel":
-    from scoring.ranking import LanguageModel
-
+def open_model(digest: str, cased: bool) -> ranking.LanguageModel:
     with tempfile.NamedTemporaryFile() as copy:
         with default_storage.open(f"{FOLDER}/{digest}") as packed, gzip.open(packed) as content:
             shutil.copyfileobj(content, copy)
@@ -63,19 +58,17 @@ def open_model(digest: str, cased: bool) -> "ranking.LanguageModel":
         return LanguageModel(Path(copy.name), cased)
 
 
-def loaded(ranker: Ranker) -> "ranking.Ranker":
+def loaded(ranker: Ranker) -> ranking.Ranker:
     """Ready to measure text. The latest few stay in the process's memory."""
     return _whole(ranker.file)
 
 
-def learner_of(ranker: Ranker) -> "ranking.Ranker":
+def learner_of(ranker: Ranker) -> ranking.Ranker:
     """Without its language models, for all that starts from features."""
     return _light(ranker.file)
 
 
-def _load(digest: str, models: Any) -> "ranking.Ranker":
-    from scoring.ranking import storage
-
+def _load(digest: str, models: Any) -> ranking.Ranker:
     with default_storage.open(f"{FOLDER}/{digest}") as packed:
         return storage.load(gzip.decompress(packed.read()), models)
 

@@ -7,9 +7,10 @@ from evalhub.judging.forms import PROTOCOL_CHOICES
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.labels import labels_of
 from evalhub.rankers.models import FeatureColumn, Ranker, RegisteredModel
-from evalhub.rankers.recipes import ALL, LEVELS
+from evalhub.rankers.recipes import ALL
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems.models import Submission
+from scoring.ranking.documents import LEVELS
 
 
 def _several(label: str, help_text: str, required: bool = False) -> forms.MultipleChoiceField:

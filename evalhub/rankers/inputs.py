@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from django.db import transaction
@@ -19,10 +18,8 @@ from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
 from scoring import InputError, Options
 from scoring.arrays import Array
+from scoring.ranking import Documents
 from scoring.text.languages import same_language
-
-if TYPE_CHECKING:
-    from scoring.ranking import Documents
 
 
 @transaction.atomic
@@ -118,9 +115,7 @@ class Inputs:
         columns = [fingerprint(name, values.tobytes()) for name, values in self.columns.items()]
         return fingerprint(*texts, *columns)
 
-    def documents(self) -> "Documents":
-        from scoring.ranking import Documents
-
+    def documents(self) -> Documents:
         corpus, size = self.corpus, self.corpus.segment_count
         names = [
             f"{name!r} (number {n})" for n, name in corpus.documents.values_list("number", "name")

@@ -1,7 +1,5 @@
 """The true quality of a version's documents or segments, from a metric or from judges."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from evalhub.corpora.models import Corpus
@@ -15,9 +13,7 @@ from evalhub.scores.tasks import score_submission
 from evalhub.systems.models import Submission
 from scoring import InputError
 from scoring.arrays import Array, sum_by
-
-if TYPE_CHECKING:
-    from scoring.ranking import Quality
+from scoring.ranking import Quality
 
 
 def segment_statistics(score: Score, corpus: Corpus) -> Array:
@@ -41,7 +37,7 @@ def check_label(corpus: Corpus, label: str) -> None:
         raise InputError(f"{corpus} has no {label} to label its documents with. {choices}")
 
 
-def quality_of(submission: Submission, label: str, level: str) -> "Quality":
+def quality_of(submission: Submission, label: str, level: str) -> Quality:
     corpus = submission.corpus
     check_label(corpus, label)
     units = document_numbers(corpus) - 1 if level == "document" else np.arange(corpus.segment_count)
@@ -49,9 +45,7 @@ def quality_of(submission: Submission, label: str, level: str) -> "Quality":
     return labeller(submission, label, level, units)
 
 
-def _by_metric(submission: Submission, label: str, level: str, units: Array) -> "Quality":
-    from scoring.ranking import Quality
-
+def _by_metric(submission: Submission, label: str, level: str, units: Array) -> Quality:
     score_submission(lambda _: None, submission.pk)
     corpus = Corpus.objects.get(pk=submission.corpus_id)
     scores = {score.metric: score for score in current_scores(corpus, [submission])}
@@ -66,9 +60,7 @@ def _by_metric(submission: Submission, label: str, level: str, units: Array) -> 
     )
 
 
-def _by_judges(submission: Submission, label: str, level: str, units: Array) -> "Quality":
-    from scoring.ranking import Quality
-
+def _by_judges(submission: Submission, label: str, level: str, units: Array) -> Quality:
     table = tables_of(submission.corpus).get(label)
     if table is None or not table.covers(submission):
         raise InputError(f"Nobody has judged the {label} of {submission}.")

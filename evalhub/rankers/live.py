@@ -9,6 +9,8 @@ from evalhub.rankers import decisions, files, rankings
 from evalhub.rankers.models import Ranker
 from evalhub.rankers.recipes import ALL
 from scoring import InputError, Options
+from scoring.ranking import Documents
+from scoring.ranking.features import FAULTS
 
 MAX_SEGMENTS = 5000
 
@@ -23,8 +25,6 @@ class Answer(TypedDict):
 
 def rank(ranker: Ranker, given: Sequence[dict[str, Any]], rule: decisions.Rule) -> Answer:
     """In the order given. Each has a `source` and a `translation`, as lists of segments."""
-    from scoring.ranking.features import FAULTS
-
     names = [one.get("name") or str(number) for number, one in enumerate(given, 1)]
     documents, model = _documents(ranker, given, names), files.loaded(ranker)
     table = model.measure(documents)
@@ -54,9 +54,7 @@ def rank(ranker: Ranker, given: Sequence[dict[str, Any]], rule: decisions.Rule) 
     }
 
 
-def _documents(ranker: Ranker, given: Sequence[dict[str, Any]], names: list[str]) -> Any:
-    from scoring.ranking import Documents
-
+def _documents(ranker: Ranker, given: Sequence[dict[str, Any]], names: list[str]) -> Documents:
     sizes = [len(one["source"]) for one in given]
     if sum(sizes) > MAX_SEGMENTS:
         raise InputError(f"One call ranks {MAX_SEGMENTS:,} segments at most. Make a ranking.")

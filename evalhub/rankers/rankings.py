@@ -13,13 +13,8 @@ from evalhub.rankers import decisions, files
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Prediction, Ranking
 from scoring import InputError
-
-
-class Reason(TypedDict):
-    feature: str
-    value: float
-    typical: float
-    effect: float
+from scoring.ranking.features import FAULTS
+from scoring.ranking.ranker import Reason
 
 
 class Ranked(TypedDict):
@@ -76,8 +71,6 @@ def described(
     ranking: Ranking, rows: Sequence[Prediction], first_rank: int, why: bool = True
 ) -> list[Ranked]:
     """Consecutive rows of `predictions`."""
-    from scoring.ranking.features import FAULTS
-
     accepted, names = ranking.accepted, _document_names(ranking, [x.number for x in rows])
     reasons: list[Any] = [[]] * len(rows)
     if why and rows:

@@ -9,8 +9,6 @@ from evalhub.systems.services import find_submission
 from scoring import InputError
 
 ALL = "all"
-LEVELS = ("document", "segment")
-METHODS = ("auto", "m5p")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from evalhub.accounts.models import Project
 from evalhub.corpora.columns import copy_rows
+from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
 from evalhub.rankers import files, labels, rankings, services
 from evalhub.rankers.decisions import Rule
@@ -69,7 +70,12 @@ def evaluate(report: Progress, ranker: int, submission: int) -> None:
 
 def rank(report: Progress, ranking: int, part: int, parts: int) -> None:
     """Each part stores its predictions, and whichever ends last completes the ranking."""
-    found = still_there(Ranking, ranking)
+    with held(f"ranking part {part}", ranking):  # it may have been asked for twice
+        _predict(report, still_there(Ranking, ranking), part, parts)
+    _complete(ranking)
+
+
+def _predict(report: Progress, found: Ranking, part: int, parts: int) -> None:
     inputs = Inputs.for_ranker(found.ranker, found.submission)
     if inputs.fingerprint != found.inputs:
         raise InputError("Its pseudo-references or features have changed since. Rank it again.")
@@ -83,9 +89,8 @@ def rank(report: Progress, ranking: int, part: int, parts: int) -> None:
             columns = (units + 1, merits, table.faults, table.seen)
             rows = zip(*(x.tolist() for x in columns), map(bytes, features), strict=True)
             fields = "ranking_id number merit fault seen features"
-            copy_rows(Prediction, fields, ((ranking, *row) for row in rows))
+            copy_rows(Prediction, fields, ((found.pk, *row) for row in rows))
         report(done / len(batches))
-    _complete(ranking)
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ import tempfile
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -19,13 +19,13 @@ from evalhub.jobs.runner import Progress
 from evalhub.rankers import files, labels
 from evalhub.rankers.inputs import Inputs, require_languages
 from evalhub.rankers.models import BackTranslation, Ranker, RegisteredModel
-from evalhub.rankers.recipes import ALL, LEVELS, METHODS, Recipe
+from evalhub.rankers.recipes import ALL, Recipe
 from evalhub.systems.models import Submission
-from scoring import InputError
+from scoring import InputError, ranking
+from scoring.ranking import Labelled
+from scoring.ranking.documents import LEVELS
+from scoring.ranking.learners import METHODS
 from scoring.text.languages import same_language
-
-if TYPE_CHECKING:
-    from scoring import ranking
 
 
 class Plan:
@@ -71,10 +71,8 @@ class Plan:
                 raise InputError(f"{model} is for {model.language}, not {self.languages[side]}.")
         return found
 
-    def train(self, report: Progress) -> tuple["ranking.Ranker", dict[str, Any]]:
+    def train(self, report: Progress) -> tuple[ranking.Ranker, dict[str, Any]]:
         """With the fields of its row. Its files are stored."""
-        from scoring import ranking
-
         registered = self.registered.items()
         given = {side: files.open_model(model.file, model.cased) for side, model in registered}
         with tempfile.TemporaryDirectory() as folder:
@@ -90,16 +88,14 @@ class Plan:
             return trained, files.keep_ranker(trained, stored) | self._fields(trained)
 
     @cached_property
-    def _corpora(self) -> list["ranking.Labelled"]:
+    def _corpora(self) -> list[ranking.Labelled]:
         return list(map(self._labelled, self.inputs))
 
-    def _labelled(self, inputs: Inputs) -> "ranking.Labelled":
-        from scoring.ranking import Labelled
-
+    def _labelled(self, inputs: Inputs) -> ranking.Labelled:
         quality = labels.quality_of(inputs.submission, self.recipe.label, self.recipe.level)
         return Labelled(inputs.documents(), quality, _reference(inputs.corpus))
 
-    def _fields(self, trained: "ranking.Ranker") -> dict[str, Any]:
+    def _fields(self, trained: ranking.Ranker) -> dict[str, Any]:
         label, own = self.recipe.label, {one.corpus.pk for one in self.inputs}
         summary = {
             "label": labels.labels_of(self.inputs[0].corpus)[label],

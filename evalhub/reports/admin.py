@@ -31,7 +31,7 @@ from evalhub.reports.models import Channel, Notice, Report
 @admin.register(Report, site=site)
 class ReportAdmin(ListOfPages):
     page_route, add_route = "report", "new-report"
-    list_display = ["page", "project", "created", "downloads"]
+    list_display = ["page", "project", "created", "downloads", "remove"]
     list_filter = [("project", VisibleChoices)]
     empty_hint = "Make one now, or have a schedule send one every week."
 
@@ -41,7 +41,9 @@ class ReportAdmin(ListOfPages):
     @admin.display(description="Download")
     def downloads(self, report: Report) -> str:
         links = ((reverse("report", args=[report.pk]), *kind) for kind in files.TYPES.items())
-        return format_html_join(" · ", '<a class="link" href="{}?type={}">{}</a>', links)
+        return format_html(
+            "<p>{}</p>", format_html_join(" · ", '<a class="link" href="{}?type={}">{}</a>', links)
+        )
 
 
 @admin.register(Notice, site=site)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from evalhub.calibration import services as calibration
 from evalhub.corpora.models import Corpus
 from evalhub.judging.results import CriterionResult, judgments
+from evalhub.judging.services import judgment_count
 from evalhub.rankers.models import Ranker, Ranking
 from evalhub.scores import charts, results
 from evalhub.scores.services import metrics_for
@@ -36,9 +37,7 @@ class CorpusContents:
         return {
             "submissions": [entry["submission"] for entry in self.board["systems"]],
             "revision": self.corpus.revision,
-            "judgments": sum(
-                one["n"] for found in self.judged.values() for one in found["systems"]
-            ),
+            "judgments": sum(map(judgment_count, self.corpus.campaigns.all())),
         }
 
     def changes(self, before: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
@@ -66,7 +65,8 @@ class CorpusContents:
     def _leaderboard(self) -> Section:
         explanation = (
             f"Each system's newest version, best first by {self.metric.label}. Scores measure "
-            "likeness to a human translation, out of 100; for TER lower is better."
+            "likeness to a human translation, out of 100; for TER lower is better. "
+            f"{self.metric.label}: {self.metric.description}"
         )
         entries = [entry for entry in self.board["systems"] if entry["newest"] and entry["scores"]]
         rows = [

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.processes.installation import Installation
-from tests.support import ROOT, eventually
+from tests.support import DEMO, ROOT, eventually
 
 REFERENCE = [f"the cat number {n} sat on the mat" for n in range(30)]
 OUTPUT = [f"the cat number {n} sat on {'a' if n % 3 else 'the'} rug" for n in range(30)]
@@ -134,3 +134,17 @@ def test_files_go_out_and_come_back_by_command(site, write, tmp_path):
     exported = run("export", "corpus", "t").stdout
     run("import", "corpus", "copy", "-", stdin=exported)
     assert run("export", "corpus", "copy").stdout == exported
+
+
+def test_two_commands_at_once_store_one_version_and_one_ranking(evalhub):
+    files = ["--source", DEMO / "source.es", "--reference", DEMO / "reference.en"]
+    evalhub.run("import", "corpus", "c", *files, "-l", "es-en")
+
+    def twice(*command):
+        both = [evalhub.start(*command, "--json") for _ in range(2)]
+        first, second = (json.loads(process.communicate()[0]) for process in both)
+        assert first == second
+
+    twice("submit", "c", "mt@1", DEMO / "Apertium-1.en")
+    evalhub.run("ranker", "train", "r", "--on", "c:mt", "--method", "m5p")
+    twice("rank", "r", "--on", "c:mt")

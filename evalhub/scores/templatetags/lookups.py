@@ -3,7 +3,10 @@ from typing import Any
 
 from django import template
 
+from evalhub.scores.results import comparison_query
+
 register = template.Library()
+register.filter(comparison_query)
 
 
 @register.filter
