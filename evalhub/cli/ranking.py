@@ -15,6 +15,7 @@ from evalhub.rankers import rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
 from evalhub.rankers.recipes import Recipe, find_output
+from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
 
 
@@ -71,15 +72,23 @@ def list_rankers(options: Namespace) -> None:
     present(options, {"rankers": found}, table(["Ranker", "Version", "Label", "Promoted"], rows))
 
 
-def _evaluated(ranker: Ranker, on: str) -> Evaluation:
+def _subject(options: Namespace, ranker: Ranker, on: str) -> Submission:
     submission = find_output(ranker.project, on)
+    if options.fetch:
+        with running_jobs():
+            engines.supply(ranker, submission)
+    return submission
+
+
+def _evaluated(options: Namespace, ranker: Ranker, on: str) -> Evaluation:
+    submission = _subject(options, ranker, on)
     with running_jobs():
         services.evaluate(ranker, submission)
     return ranker.evaluations.get(submission=submission)
 
 
 def evaluate(options: Namespace) -> None:
-    evaluation = _evaluated(_ranker(options), options.on)
+    evaluation = _evaluated(options, _ranker(options), options.on)
     result = evaluation.result
     present(options, result | {"points": evaluation.points}, lambda: _evaluation_text(result))
     say(*[rankings.unusual(result["shifts"])] * bool(result["shifts"]))
@@ -121,12 +130,9 @@ def _ranked(options: Namespace) -> Ranking:
     ranker = _ranker(options)
     given = {field.name: vars(options).get(field.name) for field in fields(Rule)}
     if options.calibrate_on:
-        given["evaluation"] = _evaluated(ranker, options.calibrate_on).pk
+        given["evaluation"] = _evaluated(options, ranker, options.calibrate_on).pk
     rule = Rule.of(given) if any(value is not None for value in given.values()) else None
-    submission = find_output(ranker.project, options.on)
-    if options.fetch:
-        with running_jobs():
-            engines.supply(ranker, submission)
+    submission = _subject(options, ranker, options.on)
     with running_jobs():
         ranking, _ = services.rank(ranker, submission, rule)
     ranking.refresh_from_db()

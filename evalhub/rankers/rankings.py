@@ -41,12 +41,17 @@ def set_rule(ranking: Ranking, rule: Rule) -> None:
     if ranking.complete:
         merits = number_columns(ranking.predictions.values("merit"), ["merit"])[0]
         ranking.threshold, ranking.decision = decisions.decide(
-            ranker, rule, merits, bool(ranking.shifts)
+            ranker, rule, merits, bool(ranking.shifts) or _is_another_system(ranking)
         )
         ranking.accepted = predictions(ranking, accepted=True).count()
         ranking.trade_off = decisions.trade_off(ranker, rule, merits)
         record("Set the threshold of", ranking, ranking.decision)
     ranking.save(update_fields=["rule", "threshold", "decision", "accepted", "trade_off"])
+
+
+def _is_another_system(ranking: Ranking) -> bool:
+    known = {str(one["version"]).partition("@")[0] for one in ranking.ranker.trained_on}
+    return ranking.submission.version.system.name not in known
 
 
 def pageable(ranking: Ranking) -> Any:
@@ -116,6 +121,8 @@ def document_numbers_of(ranking: Ranking, numbers: list[int]) -> dict[int, int]:
 def notes_on(ranking: Ranking) -> list[str]:
     things, counted = f"{ranking.ranker.level}s", ranking.predictions
     found = [unusual(ranking.shifts)] * bool(ranking.shifts)
+    if _is_another_system(ranking):
+        found.append("The ranker was trained on another system's output.")
     if faulty := counted.filter(fault__gt=0).count():
         found.append(
             f"{faulty:,} {things} are partly empty or copy their source, and are rejected."

@@ -13,6 +13,7 @@ from evalhub.judging import results
 from evalhub.rankers import files, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.recipes import Recipe, find_output
+from evalhub.systems.services import find_submission
 from scoring import InputError
 from scoring.ranking.language_model import write_model
 from tests.service.conftest import run_jobs, submit, with_token
@@ -122,6 +123,13 @@ def test_train_evaluate_rank_decide_export_and_review_by_api(project, add, api):
     impossible = post(api, f"{path}/decide", quality=70).json()
     assert impossible["threshold"] is None
     assert "cannot show that at most 10%" in impossible["decision"]
+
+
+def test_a_promise_made_on_one_system_is_not_given_for_another(ranker, add):
+    corpus = add("test", 1000).corpus
+    own, other = (ranked(ranker, find_submission(corpus, x), quality=1)[0] for x in ("mt", "other"))
+    assert (own.accepted > 30, other.accepted) == (True, 0)
+    assert "another system" in other.notes[0]
 
 
 def test_no_human_or_own_version_is_a_pseudo_reference(project, add, year):

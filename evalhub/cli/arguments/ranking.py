@@ -19,6 +19,7 @@ def _named(commands: Any, name: str, handler: str, summary: str, on: bool = Fals
     parser.add_argument("name", help="the ranker's, or NAME@VERSION")
     if on:
         parser.add_argument("--on", required=True, metavar="CORPUS:SYSTEM")
+        parser.add_argument("--fetch", action="store_true", help="ask engines for missing inputs")
     return parser
 
 
@@ -53,7 +54,6 @@ def _rank(commands: Any, exports: Any) -> None:
     export.add_argument("--part", choices=["all", "accepted", "rejected"], default="all")
     output_options(export)
     for parser in (rank, export):
-        parser.add_argument("--fetch", action="store_true", help="ask engines for missing inputs")
         add = parser.add_argument_group("what to accept; at first, the top 25 percent").add_argument
         add("--top", type=percent, metavar="PERCENT")
         add("--threshold", type=float, help="the worst prediction to accept")
