@@ -76,13 +76,22 @@ def add_judgments(corpus) -> None:
     services.set_state(campaign, "open")
 
 
-def commands(home: Path) -> Iterator[tuple[str, dict]]:
+def write_ratings(path: Path, rows: int) -> None:
+    lines = (f"mt9,{n},simulated,da,{n % 101}\n" for n in range(1, rows + 1))
+    path.write_text("system,segment,judge,criterion,score\n" + "".join(lines))
+
+
+def commands(home: Path, size: int) -> Iterator[tuple[str, dict]]:
     """Each runs its own jobs."""
     (home / "config.toml").write_text('[commands.copy]\nde-en = "cat"')
+    write_ratings(home / "scores.csv", size)
+    write_ratings(home / "judgments.csv", size // 10)
     files = " ".join(f"--{name}={home}/big/{name}" for name in ("source", "reference", "docs"))
     for line in (
         f"import corpus again {files} -l de-en",
         f"submit again mt9 {home}/big/output",
+        f"import scores again qe {home}/scores.csv",
+        f"import judgments again {home}/judgments.csv",
         "results big",
         "rescore",
         "compare big mt0@1 mt0@2",
@@ -94,10 +103,12 @@ def commands(home: Path) -> Iterator[tuple[str, dict]]:
         "export scores big --level document",
         "export judgments big",
         "ranker train r --on small:mt0@2",
+        "ranker evaluate r --on big:mt1",
         "rank r --on big:mt1",
         "export ranking r --on big:mt1",
         "engine set copy --kind command --command copy",
         "translate again copy",
+        f"import reference again {home}/big/output",
         "report big",
         f"backup {home}/backup.zip",
     ):
@@ -181,7 +192,7 @@ def measure(size: int, home: Path, parts: str) -> None:
             (home / "big").mkdir()
             Texts(size).write(home / "big")
         else:
-            found = dict(commands(home) if "commands" in parts else pages())
+            found = dict(commands(home, size) if "commands" in parts else pages())
             (home / f"{parts}.json").write_text(json.dumps(found))
 
 

@@ -10,7 +10,10 @@ from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
 from evalhub import environment, home
 from evalhub.navigation import SIDEBAR
+from evalhub.tuning import tune_process
 from scoring import InputError
+
+tune_process()
 
 PACKAGE = Path(__file__).parent
 
@@ -178,6 +181,7 @@ SPECTACULAR_SETTINGS = {
         "EngineKind": "evalhub.engines.models.Engine.Kind",
         "NoticeKind": "evalhub.reports.models.Notice.Kind",
     },
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "filter": True},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from importlib import import_module
 
 from evalhub.cli.arguments import build_parser
+from evalhub.tuning import tune_process
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -48,9 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    # The matrices are small: more threads only spin. Scanning new modules for cycles is as idle.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
+    tune_process()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, signal.default_int_handler)

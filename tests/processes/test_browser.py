@@ -54,6 +54,8 @@ def test_a_lead_uploads_a_corpus_and_two_versions_and_reads_the_leaderboard(site
 
 def test_the_api_docs_can_be_browsed(page):
     page.goto("/api/docs/")
+    page.get_by_placeholder("Filter by tag").fill("submissions")
+    page.get_by_role("link", name="submissions", exact=True).click()
     expect(page.get_by_text("/api/v1/submissions/", exact=True).first).to_be_visible()
 
 

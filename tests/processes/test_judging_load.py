@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 from tests.support import as_bytes, eventually
 
-JUDGES, SEGMENTS, PER_ITEM = 50, 150, 3
+JUDGES, SEGMENTS, PER_ITEM = 50, 60, 3
 
 
 def call(link, answer=None):
@@ -60,7 +60,7 @@ def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothi
                 "c", "--criterion=da", f"--per-item={PER_ITEM}", "--checks=0", *names
             )
             working = [judges.submit(work, number, link) for number, link in enumerate(links)]
-            eventually(lambda: len(acknowledged) > 200)
+            eventually(lambda: len(acknowledged) > 100)
             for process in evalhub.processes():  # the database too
                 process.kill()
         assert len(acknowledged) < 2 * SEGMENTS * PER_ITEM

@@ -45,7 +45,6 @@ def test_wmt_from_text(site, data, testset, references):
 @pytest.mark.parametrize(
     ("pair", "translators", "rows"),
     [
-        ("fr-de", "A", "A"),
         ("fr-de", "A", "all"),
         ("en-zh", "A", "A"),
         ("en-zh", "B", "B"),

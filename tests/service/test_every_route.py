@@ -139,11 +139,10 @@ def ids(project, cast):
     return add_everything(project, cast)
 
 
-def send(client, method, path, body):
+def send(client, method, path, body, before, logged):
     """The reply, its text, and whether stored data changed. All effects are undone."""
     cookies = copy.deepcopy(client.cookies)
     with transaction.atomic():
-        before, logged = snapshot(), traces()
         for value in body.values():
             getattr(value, "seek", int)(0)
         if method in ("get", "post"):
@@ -175,13 +174,18 @@ def snapshot():
 
 def attempts(client, ids):
     by_name = {model._meta.model_name: pk for model, pk in ids.items()}
+    start = snapshot(), traces()
     for name, entry in routes():
         if name != "admin:logout":
             path = address(name, entry, by_name, SECRET, SECRET)
             least, body = writes(ids).get(name, (None, {}))
             body = body or writes(ids)["submission-list"][1]  # what a preview takes
             methods = ["get", "post"] + ["put", "patch", "delete"] * path.startswith("/api/")
-            yield name, least, {method: send(client, method, path, body) for method in methods}
+            yield (
+                name,
+                least,
+                {method: send(client, method, path, body, *start) for method in methods},
+            )
 
 
 @pytest.mark.parametrize("role", RANKS)

@@ -188,3 +188,12 @@ def test_the_openapi_schema_is_valid_and_complete(tmp_path):
 def test_migrations_match_the_models(db, capsys):
     call_command("makemigrations", "--check", "--dry-run")
     assert "No changes" in capsys.readouterr().out
+
+
+def test_workers_can_share_a_large_version_and_it_scores_the_same(project, corpus, monkeypatch):
+    whole = submit(corpus, "mt@1", GOOD)
+    monkeypatch.setattr("evalhub.scores.services._SPLIT_ABOVE", 10)
+    shared = submit(make_corpus(project, "again"), "mt@1", GOOD)
+    assert project.jobs.filter(arguments__submission=shared.pk, state="done").count() == 4
+    one, other = (leaderboard(x.corpus)["systems"][0]["scores"] for x in (whole, shared))
+    assert (len(one), one) == (7, other)

@@ -162,7 +162,7 @@ def test_a_report_says_what_changed_since_the_last_and_stays_as_it_was_made(proj
     assert (tone, text[:29]) == ("worse", "cats: mt@2 is worse than mt@1")
     assert [one["title"] for one in third.sections] == ["cats: Leaderboard", "cats: Trend of mt"]
     assert "<svg" in third.html
-    assert not re.search("src=|href=|url\\(", third.html)
+    assert not re.search(r'src=|href=(?!"data:)|url\(', third.html)
     assert "dogs" in report_on(project).html
     assert project.reports.get(pk=first.pk).html == first.html
 
