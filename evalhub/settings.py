@@ -223,6 +223,9 @@ CELERY_BROKER_URL = os.environ.get("EVALHUB_BROKER_URL") or "pgmq://database"
 if CELERY_BROKER_URL == "pgmq://database":
     CELERY_BROKER_TRANSPORT = "evalhub.jobs.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"wait_time_seconds": 0}
+else:
+    # An acknowledgement that Redis misses would hold a worker's only slot for ever.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends again what the broker did not take
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # pgmq cannot carry it

@@ -2,14 +2,17 @@
 
 import io
 import json
+import runpy
 import threading
 from contextlib import contextmanager
 
+import kombu
 import psycopg
 import pytest
 
+from evalhub import settings
 from tests.servers import http_server
-from tests.support import DEMO, as_bytes, eventually
+from tests.support import DEMO, as_bytes, eventually, long
 
 # Each job but the last waits for one of these, with most of its work done.
 WRITTEN_LAST = (
@@ -108,7 +111,7 @@ def caught_in_the_middle(team, webhook):
         release.set()
 
 
-@pytest.mark.parametrize("broker", ["postgresql", "redis"])
+@pytest.mark.parametrize("broker", [long("postgresql"), "redis"])
 def test_killed_workers_databases_and_brokers_change_no_result(evalhub, broker, request):
     redis = request.getfixturevalue("redis") if broker == "redis" else None
     evalhub.environment["EVALHUB_BROKER_URL"] = redis.url if redis else ""
@@ -137,3 +140,18 @@ def test_killed_workers_databases_and_brokers_change_no_result(evalhub, broker, 
         assert calm.results()["states"] == ["done"]
         assert {job["kind"] for job in killed.rows("jobs") if job["attempts"] == 2} == KINDS
         assert len({one.headers["webhook-id"] for one in webhook.requests}) == 3
+
+
+def test_a_worker_that_acknowledges_while_redis_is_down_can_take_the_next_message(
+    redis, monkeypatch
+):
+    monkeypatch.setenv("EVALHUB_BROKER_URL", redis.url)
+    options = runpy.run_path(settings.__file__)["CELERY_BROKER_TRANSPORT_OPTIONS"]
+    queue = kombu.Connection(redis.url, transport_options=options).SimpleQueue("q")
+    queue.channel.qos.prefetch_count = 1
+    queue.put("wake up")
+    message = queue.get(timeout=5)
+    redis.stop()
+    message.ack()
+    redis.start()
+    assert queue.channel.qos.can_consume()
