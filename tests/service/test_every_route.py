@@ -28,6 +28,7 @@ from tests.service.conftest import (
     with_token,
 )
 from tests.service.everything import SECRET, add_everything
+from tests.support import long
 
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
 PUBLIC |= {"admin_password_reset", "set-password"}
@@ -188,7 +189,7 @@ def attempts(client, ids):
             )
 
 
-@pytest.mark.parametrize("role", RANKS)
+@pytest.mark.parametrize("role", [long(x) if x in ("owner", "administrator") else x for x in RANKS])
 def test_each_role_sees_and_changes_what_it_may_and_no_more(role, cast, ids):
     client = Client() if role == "anonymous" else signed_in(getattr(cast, role))
     rank, revealing = RANKS.index(role), set()
