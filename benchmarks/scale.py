@@ -176,7 +176,7 @@ def pages() -> Iterator[tuple[str, dict]]:
     )
     client.get("/admin/accounts/project/")  # loads the templates that all pages share
     paths = {name: address(name, entry, ids, "mt0@1", "mt0@2") for name, entry in routes()}
-    paths["the judge's next item"] = f"{judge_path(Judge.objects.get(simulated=False))}work/"
+    paths["the judge's next item"] = judge_path(Judge.objects.get(name="timed")) + "work/"
     for name, path in paths.items():
         if (
             name not in NOT_TIMED

@@ -142,9 +142,7 @@ def test_killed_workers_databases_and_brokers_change_no_result(evalhub, broker, 
         assert len({one.headers["webhook-id"] for one in webhook.requests}) == 3
 
 
-def test_a_worker_that_acknowledges_while_redis_is_down_can_take_the_next_message(
-    redis, monkeypatch
-):
+def test_an_acknowledgement_while_redis_is_down_frees_the_workers_slot(redis, monkeypatch):
     monkeypatch.setenv("EVALHUB_BROKER_URL", redis.url)
     options = runpy.run_path(settings.__file__)["CELERY_BROKER_TRANSPORT_OPTIONS"]
     queue = kombu.Connection(redis.url, transport_options=options).SimpleQueue("q")
