@@ -31,7 +31,7 @@ def annotations(file: InputFile) -> Iterator[tuple[int, dict[str, str]]]:
     for line, text in lines:
         if len(cells := text.split("\t")) < needed:
             raise file.error(f"it has {len(cells)} of the {len(headings)} columns.", line)
-        if line > limits.JUDGMENTS:
+        if line - 1 > limits.JUDGMENTS:  # the headings do not count
             raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)
         fields = dict(zip(headings, cells, strict=False))
         yield line, fields | {"seg_id": fields[segment].strip()}

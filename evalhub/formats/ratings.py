@@ -82,7 +82,7 @@ def _filled_rows(file: InputFile, kind: str) -> Iterator[Cells]:
 
 def _limited(file: InputFile, rows: Iterator[Cells]) -> Iterator[Cells]:
     for line, cells in rows:
-        if line > limits.JUDGMENTS:
+        if line - 1 > limits.JUDGMENTS:  # the headings do not count
             raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)
         yield line, cells
 
