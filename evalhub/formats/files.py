@@ -170,3 +170,8 @@ def spooled(stream: IO[bytes]) -> IO[bytes]:
 
 def megabytes(size: int) -> str:
     return f"{size // limits.MEGABYTE:,} MB"
+
+
+def check_ratings_limit(file: InputFile, line: int) -> None:
+    if line - 1 > limits.JUDGMENTS:  # the headings do not count
+        raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)

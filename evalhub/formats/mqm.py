@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalhub.formats import limits
-from evalhub.formats.files import InputFile
+from evalhub.formats.files import InputFile, check_ratings_limit
 from evalhub.formats.records import Reading, Row
 
 HEADINGS = {"system", "doc", "rater", "source", "target", "category", "severity"}
@@ -31,8 +31,7 @@ def annotations(file: InputFile) -> Iterator[tuple[int, dict[str, str]]]:
     for line, text in lines:
         if len(cells := text.split("\t")) < needed:
             raise file.error(f"it has {len(cells)} of the {len(headings)} columns.", line)
-        if line - 1 > limits.JUDGMENTS:  # the headings do not count
-            raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)
+        check_ratings_limit(file, line)
         fields = dict(zip(headings, cells, strict=False))
         yield line, fields | {"seg_id": fields[segment].strip()}
 

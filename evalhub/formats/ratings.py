@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-from evalhub.formats import jsonl, limits, mqm, tables
+from evalhub.formats import jsonl, mqm, tables
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.detection import format_of
-from evalhub.formats.files import InputFile
+from evalhub.formats.files import InputFile, check_ratings_limit
 from evalhub.formats.multilingual import fits
 from evalhub.formats.readers import check_row, unwrapped
 from evalhub.formats.records import Reading, Row
@@ -82,8 +82,7 @@ def _filled_rows(file: InputFile, kind: str) -> Iterator[Cells]:
 
 def _limited(file: InputFile, rows: Iterator[Cells]) -> Iterator[Cells]:
     for line, cells in rows:
-        if line - 1 > limits.JUDGMENTS:  # the headings do not count
-            raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)
+        check_ratings_limit(file, line)
         yield line, cells
 
 
