@@ -23,7 +23,7 @@ SEGMENTS, REPLAYS = 100, 4000
 def load() -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Each MT system's texts and penalties."""
     file = InputFile.open(data_folder() / "mqm-ted-en-de/mqm_ted_ende.tsv")
-    rows, ratings = list(mqm.read(file, Reading())), read_ratings(file, Reading())[1]
+    rows, ratings = list(mqm.read(file, Reading())), list(read_ratings(file, Reading())[1])
     penalties = {(one.system, one.segment): BUILT_IN["mqm"].penalty(one.spans) for one in ratings}
     return {
         name: (

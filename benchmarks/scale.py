@@ -71,6 +71,7 @@ def add_judgments(corpus) -> None:
            FROM judging_item, generate_series(1, %s) n ORDER BY n, id LIMIT %s""",
         [first, JUDGES, each, wanted],
     )
+    services.recount(campaign.judges.all())
     campaign.items.update(open=1)
     services.add_judge(campaign, "timed")
     services.set_state(campaign, "open")

@@ -200,6 +200,8 @@ UNFOLD = {
 
 JOB_HANDLERS = {
     "score": "evalhub.scores.tasks.score_submission",
+    "compare": "evalhub.comparing.tasks.compare",
+    "judgments": "evalhub.judging.tasks.sum_up",
     "calibrate": "evalhub.calibration.tasks.calibrate",
     "train": "evalhub.rankers.tasks.train",
     "evaluate": "evalhub.rankers.tasks.evaluate",
@@ -216,6 +218,7 @@ CHORES = {
     ],
     "seldom": [
         "evalhub.calibration.services.refresh_all",
+        "evalhub.corpora.findings.remove_old",
         "evalhub.rankers.files.remove_unclaimed",
     ],
 }

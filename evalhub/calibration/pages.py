@@ -45,10 +45,15 @@ def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Any]) -> 
     return {
         "name": criterion,
         "matrix": [
-            {"label": metrics[name].label, **{k: c.get(name) for k, c in columns.items()}}
+            {
+                "name": name,
+                "label": metrics[name].label,
+                **{k: c.get(name) for k, c in columns.items()},
+            }
             for name in names
         ],
         "plots": [_scatter(points, name, metrics[name].label) for name in names],
+        "points": points,
         "systems": machines,
         "few": machines < FEW_SYSTEMS,
         "simulated": criterion in study["simulated"],
@@ -57,7 +62,9 @@ def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Any]) -> 
             for t in study["tests"]
             if t["criterion"] == criterion and (t["p_value"] < 0.05 or t["test"] != "williams")
         ],
-        **{key: study[key].get(criterion) for key in ("recommended", "outliers", "maps")},
+        **{
+            key: study[key].get(criterion) for key in ("recommended", "outliers", "maps", "sampled")
+        },
     }
 
 

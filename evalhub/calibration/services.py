@@ -30,7 +30,7 @@ class Estimate(TypedDict):
 
 def inputs_of(corpus: Corpus) -> str:
     scores = [score.pk for score in current_scores(corpus, corpus.submissions.all())]
-    return fingerprint(scores, state_of(corpus))
+    return fingerprint(scores, state_of(corpus).inputs)
 
 
 def refresh(corpus: Corpus) -> list[Job]:

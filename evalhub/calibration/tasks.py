@@ -10,7 +10,8 @@ from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
-from evalhub.judging.results import Table, tables_of
+from evalhub.judging.models import Criterion
+from evalhub.judging.tables import Table, tables_of
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
@@ -20,16 +21,20 @@ from scoring.arrays import Array, sum_by
 from scoring.stats import study as studies
 from scoring.stats.correlation import fitted_line
 
+MOST_UNITS = 20_000
+"""Of more judged segments, the levels below the system's take a sample. Ranks cannot be summed."""
+
 
 def calibrate(report: Progress, corpus: int) -> None:
     found = still_there(Corpus, corpus)
     with held("calibration", corpus):
-        inputs, study, tables = inputs_of(found), studies.empty_study(), tables_of(found)
-        extras: dict[str, Any] = {"points": {}, "maps": {}, "simulated": []}
-        for number, (name, table) in enumerate(tables.items(), 1):
+        inputs, study = inputs_of(found), studies.empty_study()
+        extras: dict[str, Any] = {"points": {}, "maps": {}, "simulated": [], "sampled": {}}
+        names = Criterion.objects.filter(campaign__corpus=found).values("name").distinct().count()
+        for number, table in enumerate(tables_of(found), 1):
             if (criterion := _Criterion(found, table)).metrics:
-                criterion.add_to(name, study, extras)
-            report(number / len(tables))
+                criterion.add_to(table.name, study, extras)
+            report(number / names)
         Calibration.objects.update_or_create(
             corpus=found, defaults={"inputs": inputs, "result": {**study, **extras}}
         )
@@ -55,6 +60,7 @@ class _Criterion:
             name: metric for name, metric in metrics_for(corpus).items() if name in scored
         }
         self.sign = 1 if table.mean.higher_is_better else -1
+        self.sample = _sample(table.documents)
 
     def add_to(self, name: str, study: studies.Study, extras: dict[str, Any]) -> None:
         levels, names = self._levels(), [str(one.version) for one in self.submissions]
@@ -63,8 +69,11 @@ class _Criterion:
         human = self.sign * levels["system"].human[0]
         values = {n: self._oriented(n, table[0]) for n, table in levels["system"].metrics.items()}
         extras["simulated"] += [name] * self.table.simulated
+        if len(self.sample) < len(self.table.numbers):
+            extras["sampled"][name] = len(self.sample)
         extras["points"][name] = [
             {
+                "submission": self.submissions[at].pk,
                 "version": version,
                 "human": bool(humans[at]),
                 "judged": float(human[at]),
@@ -75,7 +84,7 @@ class _Criterion:
         metric = study["recommended"][name]["metric"]
         line = fitted_line(values[metric][~humans], human[~humans]) if metric else None
         if metric and line and line.error < line.baseline_error:
-            fitted_on, protocol = values[metric][~humans], self.table.ratings.protocol
+            fitted_on, protocol = values[metric][~humans], self.table.protocol
             extras["maps"][name] = line._asdict() | {
                 "metric": metric,
                 "inputs": current_inputs(self.corpus)[metric],
@@ -89,78 +98,76 @@ class _Criterion:
 
     def _levels(self) -> dict[str, studies.Scores]:
         """The coarsest first. A document's metric score is over its judged segments."""
-        table, whole = self.table, self.table.ratings.protocol.whole_documents
-        means = [table.means(one) for one in self.submissions]
+        table, whole = self.table, self.table.protocol.whole_documents
+        means = [table.means(one)[self.sample] for one in self.submissions]
+        documents = np.unique(table.documents[self.sample], return_inverse=True)[1]
+        groups = {"document": documents} | ({} if whole else {"segment": np.arange(len(documents))})
         ranks, units = self._ranks(whole)
-        rows = rows_at(list(self.scores.values()), ranks)
-        documents = np.unique(table.documents, return_inverse=True)[1]
-        levels = {
-            "system": self._system_level(means),
-            "document": self._level(means, rows, units, documents, False),
-        }
-        if not whole:
-            levels["segment"] = self._level(means, rows, units, np.arange(len(documents)), True)
+        columns = [
+            self._columns(one, judged, ranks, units, groups)
+            for one, judged in zip(self.submissions, means, strict=True)
+        ]
+        levels = {"system": self._system_level()}
+        for level, members in groups.items():
+            sums = [sum_by(members, judged, members.max() + 1) for judged in means]
+            human = [np.where(s[:, 1] > 0, table.mean.score(s), np.nan) for s in sums]
+            unscored = np.full(len(human[0]), np.nan)
+            metrics = {n: [c.get((level, n), unscored) for c in columns] for n in self.metrics}
+            levels[level] = self._scores(human, metrics)
         return levels
+
+    def _scores(self, human: list[Any], metrics: dict[str, list[Any]]) -> studies.Scores:
+        """From a column for each submission."""
+        oriented = {name: self._oriented(name, np.column_stack(x)) for name, x in metrics.items()}
+        return studies.Scores(self.sign * np.column_stack(human), oriented)
 
     def _ranks(self, whole: bool) -> tuple[Array, Array]:
         """Where the judged units' segments are in document order, and the unit of each."""
-        stored = at_numbers(self.corpus.documents.all(), np.unique(self.table.documents).tolist())
+        numbers, owned_by = (
+            x[self.sample].tolist() for x in (self.table.numbers, self.table.documents)
+        )
+        stored = at_numbers(self.corpus.documents.all(), list(set(owned_by)))
         documents = {document.number: document for document in stored}
-        owners = [documents[number] for number in self.table.documents.tolist()]
+        owners = [documents[number] for number in owned_by]
         if whole:
             runs = [np.arange(one.offset, one.offset + one.size) for one in owners]
             return np.concatenate(runs), np.repeat(np.arange(len(runs)), [len(run) for run in runs])
-        segments = at_numbers(self.corpus.segments.order_by("number"), self.table.numbers.tolist())
+        segments = at_numbers(self.corpus.segments.order_by("number"), numbers)
         places = list(segments.values_list("place", flat=True))
         return np.add([one.offset for one in owners], places), np.arange(len(owners))
 
-    def _system_level(self, means: list[Array]) -> studies.Scores:
+    def _system_level(self) -> studies.Scores:
         totals = Total.objects.filter(score__in=self.scores.values(), domain="")
         values = dict(totals.values_list("score", "value"))
-        human = np.array([[self.table.mean.score(table.sum(axis=0)) for table in means]])
+        human = [self.table.mean.score(self.table.means(x).sum(axis=0)) for x in self.submissions]
         metrics = {
-            name: np.array(
-                [
-                    [
-                        values.get(self.scores.get((name, one.pk), 0), np.nan)
-                        for one in self.submissions
-                    ]
-                ]
-            )
+            name: [values.get(self.scores.get((name, x.pk), 0), np.nan) for x in self.submissions]
             for name in self.metrics
         }
-        return studies.Scores(
-            self.sign * human, {n: self._oriented(n, t) for n, t in metrics.items()}
-        )
+        return self._scores(human, metrics)
 
-    def _level(
+    def _columns(
         self,
-        means: list[Array],
-        rows: dict[int, Array],
+        submission: Submission,
+        judged: Array,
+        ranks: Array,
         units: Array,
-        groups: Array,
-        of_segments: bool,
-    ) -> studies.Scores:
-        count = int(groups.max()) + 1
-        sums = [sum_by(groups, table, count) for table in means]
-        human = np.column_stack(
-            [np.where(s[:, 1] > 0, self.table.mean.score(s), np.nan) for s in sums]
-        )
+        groups: dict[str, Array],
+    ) -> dict[tuple[str, str], Array]:
+        """One version's scores of what was judged, by level and metric."""
+        names = {pk: name for (name, owner), pk in self.scores.items() if owner == submission.pk}
+        found = {}
+        for pk, rows in rows_at(names, ranks).items():
+            metric = self.metrics[names[pk]]
+            for level, members in groups.items():
+                sums = sum_by(members[units], rows * judged[units, 1:], members.max() + 1)
+                score = metric.segment_score if level == "segment" else metric.score
+                known = (sums[:, -1] > 0) & metric.defined(sums[:, :-1])
+                found[level, metric.name] = np.where(known, score(sums[:, :-1]), np.nan)
+        return found
 
-        def column(name: str, submission: Submission, judged: Array) -> Array:
-            if (name, submission.pk) not in self.scores:
-                return np.full(count, np.nan)
-            metric = self.metrics[name]
-            totals = sum_by(
-                groups[units], rows[self.scores[name, submission.pk]] * judged[units, 1:], count
-            )
-            values = (metric.segment_score if of_segments else metric.score)(totals[:, :-1])
-            return np.where((totals[:, -1] > 0) & metric.defined(totals[:, :-1]), values, np.nan)
 
-        pairs = list(zip(self.submissions, means, strict=True))
-        metrics = {
-            name: np.column_stack([column(name, *pair) for pair in pairs]) for name in self.metrics
-        }
-        return studies.Scores(
-            self.sign * human, {n: self._oriented(n, t) for n, t in metrics.items()}
-        )
+def _sample(documents: Array) -> Array:
+    """Which of the judged units to keep: those of documents in a seeded order, up to the limit."""
+    turns = np.random.RandomState(0).permutation(documents.max(initial=0) + 1)[documents]
+    return np.sort(np.argsort(turns, kind="stable")[:MOST_UNITS])

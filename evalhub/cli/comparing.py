@@ -8,7 +8,7 @@ from evalhub.cli.inputs import opened
 from evalhub.cli.output import GATE_FAILED, present, say, table
 from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.comparing import results
-from evalhub.comparing.texts import texts_named
+from evalhub.comparing.texts import pair_named
 from evalhub.exchange import scores as files
 from evalhub.scores.services import queue_scoring
 from evalhub.systems.services import find_submission
@@ -22,7 +22,7 @@ def compare(options: Namespace) -> int:
         queue_scoring(
             corpus, [find_submission(corpus, name) for name in (options.old, options.new)]
         )
-    found = results.compare(texts_named(corpus, options.old, options.new, options.metric))
+    found = results.compare(pair_named(corpus, options.old, options.new, options.metric))
     differences = found["criteria"] | found["metrics"]
     gates = [name.lower() or found["metric"] for name in options.fail_if_worse]
     if unknown := [name for name in gates if name not in differences]:

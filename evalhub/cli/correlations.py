@@ -61,4 +61,8 @@ def as_text(study: Any) -> str:
     headings = ["Criterion", "Level", "Metric", "n", "Pearson", "Spearman", "Kendall", "Pairwise"]
     advice = [f"{name}: {one['reason']}" for name, one in study["recommended"].items()]
     simulated = [f"The judgments of {name} are simulated." for name in study.get("simulated", ())]
-    return "\n".join([table(headings, rows), "", *advice, *simulated])
+    sampled = [
+        f"For {name}, documents and segments rest on a sample of {size:,}."
+        for name, size in study.get("sampled", {}).items()
+    ]
+    return "\n".join([table(headings, rows), "", *advice, *simulated, *sampled])

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from evalhub.accounts.rest import ScopedView, paged, validated
 from evalhub.comparing import results, segments
-from evalhub.comparing.texts import texts_named
+from evalhub.comparing.texts import pair_named, texts_of
 from evalhub.corpora.models import Corpus
 
 
@@ -20,9 +20,12 @@ class PairQuery(serializers.Serializer):
 
 
 class ChangesQuery(PairQuery):
-    show = serializers.ChoiceField(segments.SHOWN, default="changed")
+    show = serializers.ChoiceField(segments.CHOICES["show"], default="changed")
     search = serializers.CharField(default="")
     domain = serializers.CharField(default="")
+    document = serializers.CharField(default="")
+    length = serializers.ChoiceField(segments.CHOICES["length"], required=False)
+    frequency = serializers.ChoiceField(segments.CHOICES["frequency"], required=False)
     page = serializers.IntegerField(required=False)
     page_size = serializers.IntegerField(required=False)
 
@@ -35,15 +38,15 @@ class ComparisonViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True)
     def compare(self, request: Request, pk: str) -> Response:
         corpus = self.get_object()
-        return Response(results.compare(texts_named(corpus, **validated(PairQuery, request))))
+        return Response(results.compare(pair_named(corpus, **validated(PairQuery, request))))
 
     @extend_schema(parameters=[ChangesQuery], responses={200: paged(segments.ChangedSegment)})
     @action(detail=True)
     def changes(self, request: Request, pk: str) -> Response:
         """The segments that changed, worst first."""
         corpus, query = self.get_object(), validated(ChangesQuery, request)
-        texts = texts_named(corpus, query["old"], query["new"], query["metric"])
-        rows: Any = segments.matching_rows(texts, query["show"], query["search"], query["domain"])
+        texts = texts_of(pair_named(corpus, query["old"], query["new"], query["metric"]))
+        rows: Any = segments.matching_rows(texts, segments.Filter.of(query))
         return self.get_paginated_response(
             [segments.described(texts, row) for row in self.paginate_queryset(rows) or []]
         )

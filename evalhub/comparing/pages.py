@@ -2,67 +2,67 @@
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 
 from evalhub.accounts.console import Request, page, route
 from evalhub.comparing import results, segments
-from evalhub.comparing.texts import texts_named
+from evalhub.comparing.texts import Texts, pair_named, texts_of
 from evalhub.scores.pages import corpus_context
 from evalhub.scores.services import lacks_scores
 from evalhub.systems.services import submissions_of
+from scoring import Metric
 from scoring.comparison.faults import FAULTS
 
 SEGMENTS_A_PAGE = 25
 
 
 def compare(request: Request, corpus: int) -> HttpResponse:
-    context, query = corpus_context(request, corpus), request.GET
-    found, submissions = context["corpus"], list(submissions_of(context["corpus"]))
-    context["versions"] = [str(submission.version) for submission in submissions]
-    if submissions:
-        newest = submissions[-1].version
-        earlier = [s.version for s in submissions[:-1] if s.version.system == newest.system]
-        old = earlier[-1] if earlier else submissions[0].version
-        texts = texts_named(
-            found,
-            query.get("old") or str(old),
-            query.get("new") or str(newest),
-            context["metric"].name,
-        )
-        rows = segments.matching_rows(
-            texts, query.get("show", "changed"), query.get("search", ""), context["domain"]
-        )
-        shown, comparison = (
-            Paginator(rows, SEGMENTS_A_PAGE).get_page(query.get("page")),
-            results.compare(texts),
-        )
-        context |= {
-            "comparison": comparison,
-            "page": shown,
-            "faults": FAULTS,
-            "charts": _charts(comparison, texts.metric),
-        }
-        context |= {
-            "segments": [segments.described(texts, row) for row in shown],
-            "stale": lacks_scores(found, texts.sides),
-        }
+    context = corpus_context(request, corpus)
+    found = context["corpus"]
+    if versions := [submission.version for submission in submissions_of(found)]:
+        earlier = [one for one in versions[:-1] if one.system == versions[-1].system]
+        old = request.GET.get("old") or str(earlier[-1] if earlier else versions[0])
+        new = request.GET.get("new") or str(versions[-1])
+        pair = pair_named(found, old, new, context["metric"].name)
+        comparison, jobs = results.question(pair).answer_at_once()
+        context |= {"versions": versions, "pair": pair, "jobs": jobs}
+        context["stale"] = lacks_scores(found, [pair.old, pair.new])
+        if comparison:
+            context |= _details(request, texts_of(pair), comparison)
     return page(request, "comparing/compare.html", found.name, **context)
 
 
-def _charts(comparison: results.Comparison, metric: Any) -> list[dict[str, Any]]:
-    sign = 1 if metric.higher_is_better else -1
-    return [
-        _chart(f"{metric.label} by domain", comparison["domains"], sign),
-        _chart(f"{metric.label} by the reference's length in words", comparison["lengths"], sign),
-        _chart(
-            "Word accuracy (F) by how often the references use the word",
-            comparison["frequencies"],
-            1,
+def _details(request: Request, texts: Texts, comparison: results.Comparison) -> dict[str, Any]:
+    wanted = segments.Filter.of(request.GET)
+    rows = segments.matching_rows(texts, wanted)
+    shown = Paginator(rows, SEGMENTS_A_PAGE).get_page(request.GET.get("page"))
+    return {
+        "comparison": comparison,
+        "charts": _charts(comparison, texts.metric),
+        "faults": FAULTS,
+        "filter": wanted,
+        "unfiltered": urlencode({name: comparison[name] for name in ("old", "new", "metric")}),
+        "page": shown,
+        "segments": [segments.described(texts, row) for row in shown],
+    }
+
+
+def _charts(comparison: results.Comparison, metric: Metric) -> list[dict[str, Any]]:
+    """Each under the name of the filter that lists a bar's segments."""
+    sign, label = 1 if metric.higher_is_better else -1, metric.label
+    accuracy = "Word accuracy (F) by how often the references use the word"
+    charts = {
+        "domain": _chart(f"{label} by domain", comparison["domains"], sign),
+        "length": _chart(
+            f"{label} by the reference's length in words", comparison["lengths"], sign
         ),
-        _chart("Documents that changed most", comparison["documents"], sign),
-    ]
+        "frequency": _chart(accuracy, comparison["frequencies"], 1),
+        "document": _chart("Documents that changed most", comparison["documents"], sign),
+    }
+    return [chart | {"filter": name} for name, chart in charts.items()]
 
 
 def _chart(title: str, parts: Sequence[results.Part], sign: int) -> dict[str, Any]:

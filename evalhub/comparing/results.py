@@ -5,7 +5,9 @@ from typing import TypedDict
 import numpy as np
 
 from evalhub.comparing.dictionary import EntryEffect, glossary_changes
-from evalhub.comparing.texts import Texts
+from evalhub.comparing.texts import LENGTHS, Pair, Texts, texts_of
+from evalhub.corpora.findings import Question
+from evalhub.corpora.services import fingerprint
 from evalhub.judging.results import changes_between, state_of
 from evalhub.scores import results as scores
 from evalhub.scores.models import Total
@@ -18,7 +20,6 @@ from scoring.comparison.stability import growth_across
 from scoring.stats.resampling import difference_interval
 
 DOCUMENTS_SHOWN = 5
-_LENGTHS = {"1-9": 0, "10-19": 10, "20-29": 20, "30-49": 30, "50+": 50}
 
 
 class Difference(TypedDict):
@@ -63,9 +64,21 @@ class Comparison(TypedDict):
     notes: list[str]
 
 
-def compare(texts: Texts) -> Comparison:
-    """Kept with the texts, for the next page of the same comparison, until judgments change."""
-    return texts.shared(state_of(texts.corpus), lambda: _compare(texts))
+def question(pair: Pair) -> Question[Comparison]:
+    corpus, judged = pair.corpus, state_of(pair.corpus)
+    return Question(
+        corpus,
+        "compare",
+        {"old": pair.old.pk, "new": pair.new.pk, "metric": pair.metric},
+        f"Compare {pair.old.version} with {pair.new}",
+        fingerprint(pair.inputs, judged.inputs),
+        judged.is_slow or not corpus.is_small,
+        lambda: _compare(texts_of(pair)),
+    )
+
+
+def compare(pair: Pair) -> Comparison:
+    return question(pair).answer()
 
 
 def _compare(texts: Texts) -> Comparison:
@@ -189,12 +202,8 @@ def _documents(texts: Texts) -> list[Part]:
 
 
 def _lengths(texts: Texts) -> list[Part]:
-    sizes = [len(words) for words in texts.reference_words]
-    groups = np.searchsorted(list(_LENGTHS.values()), sizes, "right") - 1
-    return [
-        _part(list(_LENGTHS)[group], *row)
-        for group, row in texts.scores_by(groups, len(_LENGTHS)).items()
-    ]
+    found = texts.scores_by(texts.lengths, len(LENGTHS))
+    return [_part(list(LENGTHS)[group], *row) for group, row in found.items()]
 
 
 def _count_fault(texts: Texts, name: str) -> dict[str, int]:

@@ -1,15 +1,20 @@
 """The segments that changed, worst first."""
 
-from typing import TypedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from evalhub.comparing.texts import Texts
+from evalhub.comparing.texts import LENGTHS, Texts
 from scoring import InputError
 from scoring.comparison.faults import FAULTS
-from scoring.comparison.wording import Piece, differences
+from scoring.comparison.wording import FREQUENCIES, Piece, differences, words_of_frequency
 
-SHOWN = ("changed", "worse", "better", *FAULTS)
+CHOICES = {
+    "show": ["changed", "worse", "better", *FAULTS],
+    "length": list(LENGTHS),
+    "frequency": list(FREQUENCIES),
+}
 
 
 class ChangedSegment(TypedDict):
@@ -26,25 +31,52 @@ class ChangedSegment(TypedDict):
     faults: list[str]
 
 
-def matching_rows(
-    texts: Texts, show: str = "changed", search: str = "", domain: str = ""
-) -> list[int]:
+class Filter(NamedTuple):
+    show: str = "changed"
+    search: str = ""
+    domain: str = ""
+    document: str = ""
+    length: str = ""
+    frequency: str = ""
+    """Of a reference word that one version has more often than the other."""
+
+    @classmethod
+    def of(cls, query: Mapping[str, str]) -> "Filter":
+        return cls(**{name: query[name] for name in cls._fields if name in query})
+
+
+def matching_rows(texts: Texts, wanted: Filter) -> list[int]:
     """A fault lists every segment of the new version that has it, changed or not."""
-    if show not in SHOWN:
-        raise InputError(f"Segments can be shown as: {', '.join(SHOWN)}.")
-    rows = (
-        [row for row, found in enumerate(texts.faults[1]) if show in found]
-        if show in FAULTS
-        else texts.changed
-    )
-    if sign := {"worse": -1, "better": 1}.get(show):
-        rows = [row for row in rows if sign * texts.gains[row] > 1e-9]
-    if domain:
-        rows = [row for row in rows if texts.documents[texts.owners[row]].domain == domain]
-    if wanted := search.strip().casefold():
+    for name, choices in CHOICES.items():
+        if getattr(wanted, name) not in ("", *choices):
+            raise InputError(f"The filter {name} takes one of: {', '.join(choices)}.")
+    rows: Iterable[int] = texts.changed
+    if wanted.show in FAULTS:
+        rows = (row for row, found in enumerate(texts.faults[1]) if wanted.show in found)
+    for test in _tests(texts, wanted):
+        rows = filter(test, rows)
+    return sorted(rows, key=texts.gains.tolist().__getitem__, reverse=wanted.show == "better")
+
+
+def _tests(texts: Texts, wanted: Filter) -> Iterator[Callable[[int], object]]:
+    if sign := {"worse": -1, "better": 1}.get(wanted.show):
+        yield lambda row: sign * texts.gains[row] > 1e-9
+    if wanted.domain:
+        yield lambda row: texts.documents[texts.owners[row]].domain == wanted.domain
+    if wanted.document:
+        yield lambda row: texts.documents[texts.owners[row]].name == wanted.document
+    if wanted.length:
+        yield lambda row: texts.lengths[row] == list(LENGTHS).index(wanted.length)
+    if wanted.frequency:
+        words = words_of_frequency(texts.reference_words, wanted.frequency)
+        old, new = texts.output_words
+        yield lambda row: any(
+            old[row].count(word) != new[row].count(word)
+            for word in words.intersection(texts.reference_words[row])
+        )
+    if search := wanted.search.strip().casefold():
         columns = (texts.sources, texts.references, *texts.outputs)
-        rows = [row for row in rows if any(wanted in column[row].casefold() for column in columns)]
-    return sorted(rows, key=texts.gains.__getitem__, reverse=show == "better")
+        yield lambda row: any(search in column[row].casefold() for column in columns)
 
 
 def described(texts: Texts, row: int) -> ChangedSegment:
@@ -64,5 +96,5 @@ def described(texts: Texts, row: int) -> ChangedSegment:
         "new": new,
         "old_score": before,
         "new_score": after,
-        "faults": texts.faults[1][row],
+        "faults": texts.new_faults_at(row),
     }

@@ -2,25 +2,27 @@
 
 import random
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from evalhub.corpora.columns import at_numbers, texts_at
 from evalhub.corpora.models import Corpus, Document
+from evalhub.corpora.services import fingerprint
 from evalhub.scores.services import current_scores, metric_named
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import changed_segments, find_submission
 from scoring.arrays import Array, sum_by
 from scoring.comparison.faults import faults_of
-from scoring.testset import Memo
 from scoring.text.words import words_of
 
 MOST_SEGMENTS = 20_000
 """A larger corpus is read closely only in a seeded sample of its documents."""
+LENGTHS = {"1-9": 0, "10-19": 10, "20-29": 20, "30-49": 30, "50+": 50}
 
 
-class Texts(Memo):
+class Texts:
     def __init__(self, corpus: Corpus, old: Submission, new: Submission, metric: str) -> None:
         self.corpus, self.sides, self.metric = corpus, (old, new), metric_named(corpus, metric)
         self.documents = {document.number: document for document in _sampled_documents(corpus)}
@@ -57,9 +59,19 @@ class Texts(Memo):
         return [list(map(words_of, side)) for side in self.outputs]
 
     @cached_property
+    def lengths(self) -> Array:
+        """Each reference's place among `LENGTHS`."""
+        sizes = [len(words) for words in self.reference_words]
+        return np.asarray(np.searchsorted(list(LENGTHS.values()), sizes, "right") - 1)
+
+    @cached_property
     def faults(self) -> list[list[list[str]]]:
         sides = zip(self.outputs, self.output_words, strict=True)
         return [list(map(faults_of, self.sources, self.references, *side)) for side in sides]
+
+    def new_faults_at(self, row: int) -> list[str]:
+        output = self.outputs[1][row]
+        return faults_of(self.sources[row], self.references[row], output, words_of(output))
 
     @cached_property
     def statistics(self) -> list[Array]:
@@ -107,13 +119,29 @@ def _sampled_documents(corpus: Corpus) -> list[Document]:
     return list(at_numbers(corpus.documents.all(), chosen))
 
 
-def texts_named(corpus: Corpus, old: str, new: str, metric: str = "") -> Texts:
-    """Kept for the next page of the same comparison, until its references or scores change."""
-    sides = find_submission(corpus, old), find_submission(corpus, new)
-    scores = ((score.pk, score.created) for score in current_scores(corpus, sides))
-    return _kept(corpus, *sides, metric, (corpus.revision, *map(str, sides), *scores))
+class Pair(NamedTuple):
+    """What is compared. No text has been read yet."""
+
+    corpus: Corpus
+    old: Submission
+    new: Submission
+    metric: str
+    inputs: str
+
+    @classmethod
+    def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "Pair":
+        scores = [(score.pk, score.created) for score in current_scores(corpus, [old, new])]
+        sides = [(str(side), side.created, side.version.glossary.exists()) for side in (old, new)]
+        chosen = metric_named(corpus, metric)
+        inputs = fingerprint(corpus.revision, sides, scores, chosen.higher_is_better)
+        return cls(corpus, old, new, chosen.name, inputs)
+
+
+def pair_named(corpus: Corpus, old: str, new: str, metric: str = "") -> Pair:
+    return Pair.of(corpus, find_submission(corpus, old), find_submission(corpus, new), metric)
 
 
 @lru_cache(maxsize=2)
-def _kept(corpus: Corpus, old: Submission, new: Submission, metric: str, state: tuple) -> Texts:
-    return Texts(corpus, old, new, metric)
+def texts_of(pair: Pair) -> Texts:
+    """Kept for the next page of the same comparison."""
+    return Texts(pair.corpus, pair.old, pair.new, pair.metric)

@@ -28,9 +28,10 @@ def spans(size: int) -> Iterator[range]:
     return (range(at, min(at + BATCH_ROWS, size + 1)) for at in range(1, size + 1, BATCH_ROWS))
 
 
-def copy_rows(model: type[Model], columns: str, rows: Iterable[Sequence[Any]]) -> None:
+def copy_rows(table: type[Model] | str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
     quoted = ", ".join(map(connection.ops.quote_name, columns.split()))
-    statement = f"COPY {model._meta.db_table} ({quoted}) FROM STDIN"
+    name = table if isinstance(table, str) else table._meta.db_table
+    statement = f"COPY {name} ({quoted}) FROM STDIN"
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
@@ -45,6 +46,8 @@ def number_columns(rows: QuerySet, columns: Sequence[str], joined: str = "") -> 
 
     PostgreSQL packs them into one value, which spares a Python object for every number.
     """
+    if rows.query.is_empty():
+        return np.empty((len(columns), 0))
     query, parameters = rows.order_by().query.sql_with_params()
     packed = " || ".join(f"float8send(({column})::float8)" for column in columns)
     with connection.cursor() as cursor:

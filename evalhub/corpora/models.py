@@ -193,3 +193,20 @@ class Correction(InProject):
 
     def __str__(self) -> str:
         return f"Segment {self.number} of reference {self.reference}"
+
+
+class Finding(models.Model):
+    """An answer that was slow to work out, and can be worked out again."""
+
+    pk = models.CompositePrimaryKey("corpus", "question")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="findings", db_index=False)
+    question = models.CharField(max_length=64)
+    inputs = models.CharField(max_length=64)
+    answer = models.TextField(help_text="JSON, as text since jsonb loses the order of keys.")
+    updated = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        verbose_name = "stored result"
+
+    def __str__(self) -> str:
+        return f"A result of {self.corpus}"

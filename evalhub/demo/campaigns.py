@@ -46,6 +46,7 @@ def _simulate(campaign: Campaign) -> None:
             for item, given in zip(items, scores, strict=True)
         )
     campaign.items.update(open=0)
+    services.recount(campaign.judges.all())
 
 
 def _qualities(item: Item, references: dict[int, str]) -> list[float]:

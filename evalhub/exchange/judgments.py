@@ -1,9 +1,12 @@
 """Imports judgments that were made elsewhere."""
 
-from collections.abc import Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from django.db import transaction
 
 from evalhub.accounts.changes import record
@@ -11,9 +14,9 @@ from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.exchange.locating import Locator
-from evalhub.formats import mqm
+from evalhub.formats import limits, mqm
 from evalhub.formats.files import InputFile
-from evalhub.formats.ratings import Rating, read_ratings
+from evalhub.formats.ratings import Rating, Ratings, read_ratings
 from evalhub.formats.records import Reading
 from evalhub.judging import intake, services
 from evalhub.judging.models import Campaign, Criterion
@@ -21,6 +24,7 @@ from evalhub.judging.protocols import BUILT_IN, Protocol, parse_scale
 from evalhub.scores.services import queue_scoring
 from evalhub.systems import services as systems
 from scoring import InputError
+from scoring.arrays import Array
 
 _USUAL_SCALES = [(1, 5), (0, 100), (-20, 20)]  # the last is for z-scores
 _FITS = 0.95  # the rest are taken for mistakes, and refused
@@ -46,71 +50,73 @@ def import_judgments(
 ) -> Imported:
     """Into the corpus's campaign `imported`. `criterion` replaces the name that the file gives."""
     reading = Reading(corpus.source_language, corpus.target_language)
-    kind, ratings = read_ratings(file, reading)
-    if not ratings:
+    kind, found = read_ratings(file, reading)
+    if not (ratings := Ratings(_named(file, found, criterion.strip().lower()))):
         raise file.error(" ".join(["it has no judgments of this corpus.", *reading.notices]))
     campaign, _ = Campaign.objects.select_for_update().get_or_create(
         corpus=corpus, name=Campaign.State.IMPORTED, state=Campaign.State.IMPORTED
     )
+    criteria = _criteria(campaign, ratings, parse_scale(scale) if scale else None)
+    locator = Locator(corpus)
+    numbers = locator.numbers(file, kind, ratings, first_segment)
+    located = _located(file, zip(ratings, map(int, numbers), strict=True), criteria, locator)
+    added, revised, unchanged = intake.store(campaign, located)
+    record("Imported judgments into", corpus, f"{added:,} new, {revised:,} revised")
+    return Imported(added, revised, unchanged, list(reading.notices))
+
+
+def _named(file: InputFile, ratings: Iterable[Rating], criterion: str) -> Iterator[Rating]:
     for rating in ratings:
-        rating.criterion = criterion.strip().lower() or rating.criterion
-    criteria = _criteria(campaign, file, ratings, parse_scale(scale) if scale else None)
-    locator, submissions = Locator(corpus), _Submissions(corpus, file)
-    located = [
-        intake.Located(
-            rating, criteria[rating.criterion], one, number, locator.document_numbers[number - 1]
-        )
-        for rating, number in zip(
-            ratings, locator.numbers(file, kind, ratings, first_segment), strict=True
-        )
-        for one in submissions.of(rating)
-    ]
-    counts = intake.store(campaign, located)
-    record(
-        "Imported judgments into", corpus, f"{counts['added']:,} new, {counts['revised']:,} revised"
-    )
-    return Imported(counts["added"], counts["revised"], counts["unchanged"], list(reading.notices))
+        rating.criterion = criterion or rating.criterion
+        if not rating.criterion:
+            raise file.error("it names no criterion. Give one, such as adequacy.", rating.line)
+        yield rating
+
+
+def _located(
+    file: InputFile,
+    numbered: Iterable[tuple[Rating, int]],
+    criteria: dict[str, Criterion],
+    locator: Locator,
+) -> Iterator[intake.Located]:
+    submissions = _Submissions(locator.corpus, file)
+    for rating, number in numbered:
+        criterion, document = criteria[rating.criterion], int(locator.document_numbers[number - 1])
+        _check_score(file, criterion.protocol, rating)
+        for submission in submissions.of(rating):
+            yield intake.Located(rating, criterion, submission, number, document)
 
 
 def _criteria(
-    campaign: Campaign,
-    file: InputFile,
-    ratings: Sequence[Rating],
-    scale: tuple[float, float] | None,
+    campaign: Campaign, ratings: Ratings, scale: tuple[float, float] | None
 ) -> dict[str, Criterion]:
-    by_name: dict[str, list[Rating]] = {}
+    scores: dict[str, array[float]] = defaultdict(lambda: array("d"))
     for rating in ratings:
-        if not rating.criterion:
-            raise file.error("it names no criterion. Give one, such as adequacy.", rating.line)
-        by_name.setdefault(rating.criterion, []).append(rating)
+        scores[rating.criterion].extend([] if rating.score is None else [rating.score])
+        if len(scores) > limits.CRITERIA:
+            raise InputError(f"The file passes the limit of {limits.CRITERIA} criteria.")
     criteria = {}
-    for name, mine in by_name.items():
+    for name, mine in scores.items():
         check_fields(Criterion, name=name)
-        protocol = _protocol(campaign, name, mine, scale)
+        protocol = _protocol(campaign, name, np.asarray(mine), scale)
         stored = campaign.criteria.filter(name=name).first()
         same = stored if stored and stored.protocol == protocol else None
         criteria[name] = same or services.add_criterion(campaign, protocol)
-        for rating in mine:
-            _check_score(file, protocol, rating)
     return criteria
 
 
 def _protocol(
-    campaign: Campaign, name: str, ratings: list[Rating], scale: tuple[float, float] | None
+    campaign: Campaign, name: str, scores: Array, scale: tuple[float, float] | None
 ) -> Protocol:
     """As this corpus knows the criterion; else the built-in, on a scale that fits the scores."""
     known = Criterion.objects.filter(campaign__corpus=campaign.corpus_id, name=name).first()
-    unscored = ratings[0].score is None
-    base = known.protocol if known else BUILT_IN.get("mqm" if unscored else name, Protocol(name))
+    built_in = BUILT_IN.get(name if len(scores) else "mqm", Protocol(name))
+    base = known.protocol if known else built_in
     if base.widget == "pair":
         raise InputError("Preferences cannot be imported. Name the criterion otherwise.")
-    scores = [rating.score for rating in ratings if rating.score is not None]
     choices = [scale] if scale else [(base.low, base.high), *([] if known else _USUAL_SCALES)]
-    fitting = (
-        c
-        for c in choices
-        if sum(c[0] <= score <= c[1] for score in scores) >= _FITS * len(scores) - 1
-    )
+    enough = _FITS * len(scores) - 1
+    fitting = (c for c in choices if ((c[0] <= scores) & (scores <= c[1])).sum() >= enough)
     low, high = next(fitting, choices[0])
     return replace(
         base, name=name, low=low, high=high, whole_documents=bool(known) and base.whole_documents

@@ -1,5 +1,12 @@
 """Imports a metric's scores for each segment."""
 
+import math
+from array import array
+from collections import defaultdict
+from functools import cache
+from typing import cast
+
+import numpy as np
 from django.db import transaction
 
 from evalhub.accounts.changes import record
@@ -8,13 +15,15 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.exchange.locating import Locator
 from evalhub.formats.files import InputFile
-from evalhub.formats.ratings import read_scores
+from evalhub.formats.ratings import Ratings, read_scores
 from evalhub.formats.records import Reading
 from evalhub.scores import services
 from evalhub.scores.drafts import Draft
 from evalhub.scores.models import ImportedMetric
+from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
 from scoring import Batch, InputError, TestSet, metric_classes
+from scoring.arrays import Array
 
 
 @transaction.atomic
@@ -39,30 +48,41 @@ def import_scores(
         domains=domains,
         real_documents=stored.real_documents,
     )
-    for version, values in tables.items():
-        submission = find_submission(corpus, version)
+    for submission, values in tables.items():
         submission.scores.filter(metric=name).delete()
         draft = Draft(submission, chosen, services.current_inputs(corpus)[name], testset)
         for positions in testset.batches:
             draft.add(Batch(testset, positions, values))
         draft.publish()
     record("Imported scores into", corpus, name)
-    return list(tables)
+    return [str(submission.version) for submission in tables]
 
 
-def _by_version(corpus: Corpus, file: InputFile) -> dict[str, list[str | None]]:
-    if not (scores := read_scores(file, Reading())):
+class _Scores:
+    """One version's, as the column of text that `Imported` reads."""
+
+    def __init__(self, size: int) -> None:
+        self.values = array("d", [math.nan]) * size
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def fetch(self, positions: Array) -> list[str]:
+        return list(map(repr, np.asarray(self.values)[positions].tolist()))
+
+
+def _by_version(corpus: Corpus, file: InputFile) -> dict[Submission, _Scores]:
+    if not (scores := Ratings(read_scores(file, Reading()))):
         raise file.error("it has no scores.")
-    tables: dict[str, list[str | None]] = {}
-    for score, number in zip(
-        scores, Locator(corpus).numbers(file, "table", scores, None), strict=True
-    ):
-        if score.system not in tables:
-            tables[score.system] = [None] * corpus.segment_count
-        if tables[score.system][number - 1] is not None:
+    tables: dict[Submission, _Scores] = defaultdict(lambda: _Scores(corpus.segment_count))
+    values_of = cache(lambda name: tables[find_submission(corpus, name)].values)
+    numbers = Locator(corpus).numbers(file, "table", scores, None)
+    for score, number in zip(scores, map(int, numbers), strict=True):
+        values = values_of(score.system)
+        if not math.isnan(values[number - 1]):
             raise file.error(f"{score.system} has a second score for segment {number}.", score.line)
-        tables[score.system][number - 1] = repr(score.score)
-    for system, values in tables.items():
-        if None in values:
-            raise file.error(f"{system} has no score for segment {values.index(None) + 1}.")
+        values[number - 1] = cast(float, score.score)
+    for submission, table in tables.items():
+        if len(gaps := np.flatnonzero(np.isnan(table.values))):
+            raise file.error(f"{submission.version} has no score for segment {gaps[0] + 1}.")
     return tables

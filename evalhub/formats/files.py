@@ -6,12 +6,12 @@ import io
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, TypeVar
 
 import chardet
 
@@ -19,6 +19,7 @@ from evalhub.formats import limits
 from evalhub.formats.hints import Hints
 from scoring import InputError
 
+T = TypeVar("T")
 GZIP_MAGIC = b"\x1f\x8b"
 _SAMPLE_BYTES = 200_000
 _CHUNK_BYTES = 1 << 18
@@ -172,6 +173,9 @@ def megabytes(size: int) -> str:
     return f"{size // limits.MEGABYTE:,} MB"
 
 
-def check_ratings_limit(file: InputFile, line: int) -> None:
-    if line - 1 > limits.JUDGMENTS:  # the headings do not count
-        raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.", line)
+def limited(file: InputFile, rows: Iterable[tuple[int, T]], most: int) -> Iterator[tuple[int, T]]:
+    """Rows with their lines. The headings do not count."""
+    for row in rows:
+        if row[0] - 1 > most:
+            raise file.error(f"it passes the limit of {most:,} rows.", row[0])
+        yield row

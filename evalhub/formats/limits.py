@@ -15,8 +15,9 @@ DOCUMENT_SEGMENTS = 100_000
 FILES_IN_FOLDER = 100_000
 WORD_LIST_ENTRIES = 1_000_000
 JUDGMENTS = 1_000_000
-"""Rows in one file of them, which is read whole."""
+"""Rows in one file of them, or of features. Scores can fill `CORPUS_SEGMENTS` rows."""
 COLUMNS = 1000
+CRITERIA = 100
 DOMAINS = 200
 REFERENCES = 50
 NAME_CHARACTERS = 200

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalhub.formats import limits
-from evalhub.formats.files import InputFile, check_ratings_limit
+from evalhub.formats.files import InputFile, limited
 from evalhub.formats.records import Reading, Row
 
 HEADINGS = {"system", "doc", "rater", "source", "target", "category", "severity"}
@@ -28,10 +28,9 @@ def annotations(file: InputFile) -> Iterator[tuple[int, dict[str, str]]]:
     if not (segment and set(headings) >= HEADINGS):
         raise file.error(f"MQM needs the columns seg_id, {', '.join(sorted(HEADINGS))}.")
     needed = max(map(headings.index, [*HEADINGS, segment])) + 1
-    for line, text in lines:
+    for line, text in limited(file, lines, limits.JUDGMENTS):
         if len(cells := text.split("\t")) < needed:
             raise file.error(f"it has {len(cells)} of the {len(headings)} columns.", line)
-        check_ratings_limit(file, line)
         fields = dict(zip(headings, cells, strict=False))
         yield line, fields | {"seg_id": fields[segment].strip()}
 

@@ -5,18 +5,20 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from itertools import chain, islice, starmap
+from operator import attrgetter
 from typing import Any
 
-from evalhub.formats import jsonl, mqm, tables
+from evalhub.formats import jsonl, limits, mqm, tables
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.detection import format_of
-from evalhub.formats.files import InputFile, check_ratings_limit
+from evalhub.formats.files import InputFile, limited
 from evalhub.formats.multilingual import fits
 from evalhub.formats.readers import check_row, unwrapped
 from evalhub.formats.records import Reading, Row
+from evalhub.formats.spool import Spool
 from scoring.text.languages import tag_for
 
 _HEADINGS = {
@@ -53,45 +55,52 @@ class Rating:
     spans: list[dict[str, Any]] = field(default_factory=list)
 
 
-def read_ratings(file: InputFile, reading: Reading) -> tuple[str, list[Rating]]:
+class Ratings:
+    """A file's ratings, which can be gone through again without holding them."""
+
+    def __init__(self, ratings: Iterable[Rating]) -> None:
+        rows = map(attrgetter(*(one.name for one in fields(Rating))), ratings)
+        self._batches = Spool(iter(lambda: list(islice(rows, 2000)), []))
+
+    def __bool__(self) -> bool:
+        return bool(self._batches)
+
+    def __iter__(self) -> Iterator[Rating]:
+        return starmap(Rating, chain.from_iterable(self._batches))
+
+
+def read_ratings(file: InputFile, reading: Reading) -> tuple[str, Iterable[Rating]]:
     """The format, which is `table`, `appraise` or `mqm`, and the ratings."""
     file = unwrapped(file)
     if (kind := format_of(file)) == "mqm":
         return kind, _from_mqm(file)
-    filled = _filled_rows(file, kind)
+    filled = _filled_rows(file, kind, limits.JUDGMENTS)
     sample = list(islice(filled, SAMPLE_ROWS))
     if any(
         len(cells) >= 7 and cells[3] in _APPRAISE_KINDS and tag_for(cells[4]) for _, cells in sample
     ):
         return "appraise", _from_appraise(file, reading, chain(sample, filled))
-    return "table", list(_from_table(file, reading, chain(sample, filled), {}))
+    return "table", _from_table(file, reading, chain(sample, filled), {})
 
 
-def read_scores(file: InputFile, reading: Reading) -> list[Rating]:
+def read_scores(file: InputFile, reading: Reading) -> Iterator[Rating]:
     """A metric's scores: the same table with no judge."""
     file = unwrapped(file)
-    return list(
-        _from_table(file, reading, _filled_rows(file, format_of(file)), {"judge": "metric"})
-    )
+    rows = _filled_rows(file, format_of(file), limits.CORPUS_SEGMENTS)
+    return _from_table(file, reading, rows, {"judge": "metric"})
 
 
-def _filled_rows(file: InputFile, kind: str) -> Iterator[Cells]:
+def _filled_rows(file: InputFile, kind: str, most: int) -> Iterator[Cells]:
     rows = _json_cells(file) if kind == "jsonl" else tables.cells_of(file, kind, _known_headings)
-    return ((line, cells) for line, cells in _limited(file, rows) if "".join(cells).strip())
-
-
-def _limited(file: InputFile, rows: Iterator[Cells]) -> Iterator[Cells]:
-    for line, cells in rows:
-        check_ratings_limit(file, line)
-        yield line, cells
+    return ((line, cells) for line, cells in limited(file, rows, most) if "".join(cells).strip())
 
 
 def _json_cells(file: InputFile) -> Iterator[Cells]:
     headings: list[str] = []
-    for line, fields in jsonl.objects(file):
+    for line, values in jsonl.objects(file):
         if not headings:
-            yield line, (headings := list(fields))
-        cells = [value if isinstance(value := fields.get(name), str) else "" for name in headings]
+            yield line, (headings := list(values))
+        cells = [value if isinstance(value := values.get(name), str) else "" for name in headings]
         check_row(file, Row("".join(cells), line=line))
         yield line, cells
 
@@ -121,21 +130,19 @@ def _from_table(
     header = next(
         (cells for _, cells in islice(rows, SAMPLE_ROWS) if _known_headings(cells) > 1), []
     )
-    names = [_field(heading) for heading in header]
+    names = [_field(heading) or "" for heading in header]
     if missing := [name for name in _REQUIRED if name not in (*names, *given)]:
         raise file.error(f"it has no column for: {', '.join(missing)}.")
     if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
         raise file.error(f"two of its columns could each be the {twice[0]}.")
+    blank = dict.fromkeys(_HEADINGS, "") | given
     for line, cells in rows:
-        if "".join(cells[len(header) :]).strip():
+        if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
             raise file.error(
                 "it has more cells than the header. Is a decimal comma unquoted?", line
             )
-        row = (
-            dict.fromkeys(_HEADINGS, "")
-            | given
-            | {str(n): c.strip() for n, c in zip(names, cells, strict=False)}
-        )
+        row = blank.copy()
+        row.update(zip(names, map(str.strip, cells), strict=False))
         if row["kind"].upper() not in _KINDS:
             raise file.error(f"the kind {row['kind']!r} is not first, repeat or control.", line)
         if row["score"].lower() in ("", "na", "n/a", "nan") or cells == header:
@@ -145,8 +152,9 @@ def _from_table(
 
 
 def _table_rating(file: InputFile, row: dict[str, str], kind: str, line: int) -> Rating:
-    if missing := [name for name in _REQUIRED if not row[name]]:
-        raise file.error(f"it has no {missing[0]}.", line)
+    for name in _REQUIRED:
+        if not row[name]:
+            raise file.error(f"it has no {name}.", line)
     system = f"{row['system']}@{row['version']}" if row["version"] else row["system"]
     score = number(file, row["score"], "score", line)
     rating = Rating(
@@ -154,7 +162,7 @@ def _table_rating(file: InputFile, row: dict[str, str], kind: str, line: int) ->
     )
     rating.group, rating.comment = row["group"], row["comment"]
     rating.seconds = number(file, row["seconds"], "time", line) if row["seconds"] else None
-    rating.spans = _spans(file, row["spans"], line)
+    rating.spans = _spans(file, row["spans"], line) if row["spans"] else []
     rating.simulated = row["simulated"].lower() in ("yes", "true", "1")
     return rating
 
@@ -211,7 +219,7 @@ def _appraise_rating(file: InputFile, cells: list[str], line: int) -> tuple[floa
 def _spans(file: InputFile, text: str, line: int) -> list[dict[str, Any]]:
     """JSON, or the Python notation of some Appraise exports."""
     try:
-        found = ast.literal_eval(text) if re.match(r"\[?\{'", text) else json.loads(text or "[]")
+        found = ast.literal_eval(text) if re.match(r"\[?\{'", text) else json.loads(text)
         return [_span(span) for span in ([found] if isinstance(found, dict) else found)]
     except (
         ValueError,
@@ -240,10 +248,10 @@ def _span(span: dict[str, Any]) -> dict[str, Any]:
 
 def _from_mqm(file: InputFile) -> list[Rating]:
     ratings: dict[tuple[str, ...], Rating] = {}
-    for line, fields in mqm.annotations(file):
-        system, segment, judge, document = (fields[x] for x in ("system", "seg_id", "rater", "doc"))
+    for line, values in mqm.annotations(file):
+        system, segment, judge, document = (values[x] for x in ("system", "seg_id", "rater", "doc"))
         fresh = Rating(system, segment, judge, "mqm", None, line, document=document)
         rating = ratings.setdefault((system, segment, judge, document), fresh)
-        if (error := mqm.error_of(fields))["severity"] != "no-error":
+        if (error := mqm.error_of(values))["severity"] != "no-error":
             rating.spans.append(error)
     return list(ratings.values())

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
 from evalhub.formats import limits, tables
 from evalhub.formats.detection import format_of
-from evalhub.formats.files import InputFile
+from evalhub.formats.files import InputFile, limited
 from evalhub.formats.ratings import number
 from scoring.arrays import Array
 
@@ -50,9 +50,7 @@ def read_system_table(
 def _rows(file: InputFile, header_score: tables.HeaderScore) -> Iterator[tuple[int, list[str]]]:
     """WMT separates its tables by spaces."""
     cells = tables.cells_of(file, format_of(file), header_score)
-    rows = list(islice((row for row in cells if "".join(row[1]).strip()), limits.JUDGMENTS + 1))
-    if len(rows) > limits.JUDGMENTS:
-        raise file.error(f"it passes the limit of {limits.JUDGMENTS:,} rows.")
+    rows = [row for row in limited(file, cells, limits.JUDGMENTS) if "".join(row[1]).strip()]
     spaced = all(len(cells) == 1 for _, cells in rows)
     return ((line, cells[0].split() if spaced else cells) for line, cells in rows)
 

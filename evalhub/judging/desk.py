@@ -1,15 +1,16 @@
 """A judge at work: their next item, an earlier one, and their answers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Sum
 from django.utils import timezone
 
-from evalhub.judging import answers, links, pool, screens
+from evalhub.judging import answers, links, pool, screens, services
 from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
 from evalhub.judging.protocols import Protocol
 from scoring import InputError
@@ -32,11 +33,23 @@ def judge_for(key: str, lock: bool = False) -> Judge:
         ) from None
 
 
+@contextmanager
+def _at_work(key: str) -> Iterator[Judge]:
+    """The judge, under their row lock. Their place and counts are saved at the end."""
+    with transaction.atomic():
+        judge = judge_for(key, lock=True)
+        before = judge.sequence, judge.revision
+        yield judge
+        if before != (judge.sequence, judge.revision):
+            judge.save(
+                update_fields=["sequence", "cursor", "done", "checks", "skipped", "revision"]
+            )
+
+
 def look(key: str, sequence: int | None = None) -> dict[str, Any]:
     """The assignment of that number, or else the one to work on."""
     pool.reclaim(judge_for(key), always=True)
-    with transaction.atomic():
-        judge = judge_for(key, lock=True)
+    with _at_work(key) as judge:
         if judge.campaign.state != Campaign.State.OPEN:
             return {"status": judge.campaign.state}
         wanted = _locked(judge, min(sequence or judge.sequence, judge.sequence))
@@ -46,8 +59,7 @@ def look(key: str, sequence: int | None = None) -> dict[str, Any]:
 
 def submit(key: str, sequence: int, sent: dict[str, Any]) -> dict[str, Any]:
     """Store the answer, and give what comes next. Sending the same again changes nothing."""
-    with transaction.atomic():
-        judge = judge_for(key, lock=True)
+    with _at_work(key) as judge:
         # A pause stops new items, and still takes an answer that was on its way.
         if judge.campaign.state not in (Campaign.State.OPEN, Campaign.State.PAUSED):
             raise InputError("This campaign is closed, so the answer was not saved.")
@@ -109,7 +121,17 @@ def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
         if had_place:
             pool.release(assignment)
     Assignment.objects.filter(pk=assignment.pk).update(**changes)
+    _count(judge, assignment, changes["state"])
     return had_place != bool(answer.scores)
+
+
+def _count(judge: Judge, assignment: Assignment, state: str) -> None:
+    done, skipped = ((state == x) - (assignment.state == x) for x in (State.DONE, State.SKIPPED))
+    judge.done, judge.revision = judge.done + done, judge.revision + 1
+    if assignment.kind == Assignment.Kind.FIRST:
+        judge.skipped += skipped
+    else:
+        judge.checks += done
 
 
 def _seconds(sent: Any) -> float | None:
@@ -142,7 +164,8 @@ def _share_left(campaign: Campaign) -> int:
     """About how many items are left for each judge. It is counted only every few seconds."""
 
     def count() -> int:
-        places = campaign.items.filter(open__gt=0).aggregate(places=Sum("open"))["places"] or 0
+        progress = services.progress(campaign)
+        places = progress["judgments_wanted"] - progress["judgments_done"]
         return -(-places // max(campaign.judges.filter(active=True).count(), campaign.per_item))
 
     return cache.get_or_set(f"left-{campaign.pk}", count, _POOL_COUNT_SECONDS) or 0

@@ -1,15 +1,69 @@
-"""Stores judgments that were made elsewhere. A judge's new score replaces their old one."""
+"""Stores judgments that were made elsewhere. A judge's new score replaces their old one.
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+They are matched with the stored ones in the database, so neither side is held in memory.
+"""
 
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
-from evalhub.corpora.columns import BATCH_ROWS
+from evalhub.corpora.columns import copy_rows, in_batches
 from evalhub.formats.ratings import Rating
 from evalhub.judging import services
-from evalhub.judging.models import Assignment, Campaign, Criterion, Item, Judge
+from evalhub.judging.models import Campaign, Criterion, Judge
+
+_COLUMNS = "place criterion number document submission judge kind scores spans comment seconds"
+_INCOMING = """
+CREATE TEMPORARY TABLE incoming (
+    place int, criterion bigint, number int, document int, submission bigint, judge bigint,
+    kind text, scores jsonb, spans jsonb, comment text, seconds float8)"""
+_SAME_ITEM = """i.campaign_id = %(campaign)s AND i.criterion_id = n.criterion
+    AND i.number = n.number AND (i.panels -> 0 -> 0)::bigint = n.submission"""
+_ADD_ITEMS = f"""
+WITH added AS (
+    INSERT INTO judging_item (campaign_id, criterion_id, position, number, document_number, panels,
+                              content, blind, open, returned)
+    SELECT %(campaign)s, criterion, %(items)s + row_number() OVER (ORDER BY min(place)), number,
+           document, jsonb_build_array(jsonb_build_array(submission)), '{{}}', false, 0, false
+    FROM incoming n WHERE NOT EXISTS (SELECT FROM judging_item i WHERE {_SAME_ITEM})
+    GROUP BY criterion, number, document, submission ORDER BY min(place)
+    RETURNING criterion_id)
+SELECT criterion_id, count(*) FROM added GROUP BY criterion_id"""
+# A judge's second rating of an item is a repeat. The nth of a kind revises the nth that is stored.
+_MERGE = f"""
+WITH sent AS (
+    SELECT place, i.id AS item, judge, scores, spans, comment, seconds,
+           CASE WHEN kind = 'first' AND row_number() OVER same > 1 THEN 'repeat' ELSE kind END kind
+    FROM incoming n JOIN judging_item i ON {_SAME_ITEM}
+    WINDOW same AS (PARTITION BY i.id, judge, kind ORDER BY place)),
+stored AS (
+    SELECT id, item_id AS item, judge_id AS judge, kind,
+           row_number() OVER (PARTITION BY item_id, judge_id, kind ORDER BY id) AS turn
+    FROM judging_assignment WHERE judge_id = ANY(%(judges)s)),
+matched AS (
+    SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY item, judge, kind ORDER BY place) turn
+                   FROM sent) numbered
+    LEFT JOIN stored USING (item, judge, kind, turn)),
+revised AS (
+    UPDATE judging_assignment a
+    SET scores = m.scores, spans = m.spans, comment = m.comment, updated = %(now)s,
+        history = a.history || jsonb_build_object(
+            'scores', a.scores, 'spans', a.spans, 'comment', a.comment, 'at', a.updated)
+    FROM matched m
+    WHERE a.id = m.id AND (a.scores, a.spans, a.comment) <> (m.scores, m.spans, m.comment)
+    RETURNING 1),
+added AS (
+    INSERT INTO judging_assignment (item_id, judge_id, sequence, kind, state, rotation, scores,
+                                    spans, comment, seconds, history, updated)
+    SELECT item, judge, j.sequence + row_number() OVER (PARTITION BY judge ORDER BY place), kind,
+           'done', 0, scores, spans, comment, seconds, '[]', %(now)s
+    FROM matched m JOIN judging_judge j ON j.id = judge WHERE m.id IS NULL ORDER BY place
+    RETURNING 1)
+SELECT (SELECT count(*) FROM added), (SELECT count(*) FROM revised)"""
 
 
 class Located(NamedTuple):
@@ -20,82 +74,54 @@ class Located(NamedTuple):
     document_number: int
 
 
-def store(campaign: Campaign, ratings: Sequence[Located]) -> Counter[str]:
-    """How many were `added`, `revised` and `unchanged`."""
-    judges, items = _judges(campaign, ratings), _items(campaign, ratings)
-    stored: dict[tuple[int, int, str], list[Assignment]] = {}
-    for assignment in Assignment.objects.filter(judge__campaign=campaign).order_by("pk"):
-        stored.setdefault((assignment.item_id, assignment.judge_id, assignment.kind), []).append(
-            assignment
-        )
-    new, outcomes, rated, now = [], Counter[str](), set(), timezone.now()
-    for located in ratings:
-        rating, item = located.rating, items[_item_key(located)]
-        judge, kind = judges[rating.judge], rating.kind
-        if kind == "first" and (item, judge.pk) in rated:
-            kind = "repeat"
-        elif kind == "first":
-            rated.add((item, judge.pk))
-        answer = {"scores": [rating.score], "spans": rating.spans, "comment": rating.comment}
-        if earlier := stored.get((item, judge.pk, kind)):
-            outcomes[_revise(earlier.pop(0), answer)] += 1
-            continue
-        judge.sequence += 1
-        about = {
-            "sequence": judge.sequence,
-            "kind": kind,
-            "seconds": rating.seconds,
-            "updated": now,
+def store(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, int, int]:
+    """How many were added, revised and unchanged. Needs a transaction."""
+    with connection.cursor() as cursor:
+        cursor.execute(_INCOMING)
+        count, judges = _stage(campaign, ratings)
+        items = services.progress(campaign)["items"]
+        values: dict[str, Any] = {
+            "campaign": campaign.pk,
+            "items": items,
+            "judges": judges,
+            "now": timezone.now(),
         }
-        new.append(Assignment(item_id=item, judge=judge, state="done", **about, **answer))
-    Assignment.objects.bulk_create(new, BATCH_ROWS)
-    Judge.objects.bulk_update(judges.values(), ["sequence"])
-    return outcomes + Counter(added=len(new))
+        # The planner has no statistics of rows this new, and would loop over them for each other.
+        cursor.execute("ANALYZE incoming; SET LOCAL enable_nestloop = off")
+        cursor.execute(_ADD_ITEMS, values)
+        for criterion, new in cursor.fetchall():
+            campaign.criteria.filter(pk=criterion).update(item_count=F("item_count") + new)
+        cursor.execute(_MERGE, values)
+        added, revised = cursor.fetchone()
+        cursor.execute("DROP TABLE incoming; RESET enable_nestloop")
+    if added or revised:
+        services.recount(Judge.objects.filter(pk__in=judges))
+    return added, revised, count - added - revised
 
 
-def _revise(assignment: Assignment, answer: dict[str, object]) -> str:
-    before = {name: getattr(assignment, name) for name in answer}
-    if before == answer:
-        return "unchanged"
-    history = [*assignment.history, {**before, "at": assignment.updated.isoformat()}]
-    Assignment.objects.filter(pk=assignment.pk).update(
-        **answer, history=history, updated=timezone.now()
-    )
-    return "revised"
-
-
-def _judges(campaign: Campaign, ratings: Sequence[Located]) -> dict[str, Judge]:
-    judges = {judge.name: judge for judge in campaign.judges.all()}
-    for rating, *_ in ratings:
-        if rating.judge not in judges:
-            judges[rating.judge] = services.add_judge(
-                campaign, rating.judge, rating.group, rating.simulated
-            )
-    return judges
-
-
-def _item_key(located: Located) -> tuple[int, int, int]:
-    return located.criterion.pk, located.number, located.submission
-
-
-def _items(campaign: Campaign, ratings: Sequence[Located]) -> dict[tuple[int, int, int], int]:
-    rows = campaign.items.values_list("criterion", "number", "panels", "pk")
-    ids = {(criterion, number, panels[0][0]): pk for criterion, number, panels, pk in rows}
-    wanted = {key: located for located in ratings if (key := _item_key(located)) not in ids}
-    items = [
-        Item(
-            campaign=campaign,
-            criterion=one.criterion,
-            position=position,
-            number=one.number,
-            document_number=one.document_number,
-            panels=[[one.submission]],
-        )
-        for position, one in enumerate(wanted.values(), len(ids) + 1)
-    ]
-    for submission in {one.submission for one in wanted.values()}:
+def _stage(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, list[int]]:
+    """Fills `incoming`. Gives the number of ratings, and the ids of their judges."""
+    judges: dict[str, int] = {}
+    count, submissions = 0, set[int]()
+    for batch in in_batches(ratings):
+        for _, (rating, *_) in batch:
+            if rating.judge not in judges:
+                judges[rating.judge] = _judge_of(campaign, rating).pk
+        copy_rows("incoming", _COLUMNS, (_row(at, one, judges) for at, one in batch))
+        submissions.update(one.submission for _, one in batch)
+        count += len(batch)
+    for submission in submissions:
         campaign.entrants.get_or_create(submission_id=submission)
-    return ids | {
-        key: item.pk
-        for key, item in zip(wanted, Item.objects.bulk_create(items, BATCH_ROWS), strict=True)
-    }
+    return count, list(judges.values())
+
+
+def _judge_of(campaign: Campaign, rating: Rating) -> Judge:
+    known = campaign.judges.filter(name=rating.judge).first()
+    return known or services.add_judge(campaign, rating.judge, rating.group, rating.simulated)
+
+
+def _row(place: int, located: Located, judges: dict[str, int]) -> tuple[object, ...]:
+    rating, criterion, submission, number, document = located
+    about = place, criterion.pk, number, document, submission, judges[rating.judge], rating.kind
+    spans = json.dumps(rating.spans) if rating.spans else "[]"
+    return *about, f"[{rating.score}]", spans, rating.comment, rating.seconds

@@ -63,6 +63,8 @@ class Criterion(models.Model):
         default=1, help_text="The part of the corpus that the sample speaks for."
     )
     seconds = models.FloatField(default=0, help_text="An estimate, for judging each item once.")
+    item_count = models.PositiveIntegerField(default=0)
+    asked = models.PositiveIntegerField(default=0, help_text="The items that need judges.")
     shared = models.PositiveIntegerField(default=0, help_text="Items spared by identical outputs.")
 
     class Meta:
@@ -122,6 +124,11 @@ class Judge(InProject):
     )
     cursor = models.PositiveIntegerField(default=0, help_text="How far into the pool they are.")
     sequence = models.PositiveIntegerField(default=0, help_text="Their latest assignment's.")
+    # Counted as they work, so that no page counts judgments.
+    done = models.PositiveIntegerField(default=0, help_text="Their judgments.")
+    checks = models.PositiveIntegerField(default=0, help_text="The repeats and controls in those.")
+    skipped = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0, help_text="Rises when their answers change.")
 
     class Meta:
         ordering = ["id"]
@@ -167,7 +174,10 @@ class Assignment(models.Model):
                 fields=["item", "judge"], condition=Q(kind="first"), name="judged_once"
             ),
         ]
-        indexes = [models.Index(fields=["updated"], condition=Q(state="leased"), name="leases")]
+        indexes = [
+            models.Index(fields=["updated"], condition=Q(state="leased"), name="leases"),
+            models.Index(fields=["judge", "updated"], condition=~Q(comment=""), name="remarks"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.item} by {self.judge}"

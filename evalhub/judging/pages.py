@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
@@ -45,10 +44,9 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
         _act(found, request.POST)
         return redirect("campaign", campaign)
     may_edit = found.editable_by(request.user)
-    done = Count("assignments", filter=Q(assignments__state=Assignment.State.DONE))
     judges = [
         (judge, may_edit and (path := links.judge_path(judge)) and request.build_absolute_uri(path))
-        for judge in found.judges.annotate(done=done).order_by("pk")
+        for judge in found.judges.all()
     ]
     remarks = (
         Assignment.objects.filter(judge__campaign=found).exclude(comment="").order_by("-updated")
@@ -85,12 +83,14 @@ def judgments(request: Request, corpus: int) -> HttpResponse:
 
 
 def _results(corpus: Corpus, campaign: Campaign | None) -> dict[str, Any]:
-    found = results.judgments(corpus, campaign)
+    found, jobs = results.question(corpus, campaign).answer_at_once()
+    if found is None:
+        return {"corpus": corpus, "jobs": jobs}
     sections = [
         {"name": name, **result, **_layout(result["systems"])}
         for name, result in found["criteria"].items()
     ]
-    return {"corpus": corpus, "criteria": sections, "notes": found["notes"]}
+    return {"corpus": corpus, "jobs": jobs, "criteria": sections, "notes": found["notes"]}
 
 
 def _layout(systems: list[results.SystemResult]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Leases items to judges, so that each gets its number of different ones.
 
 `Item.open` counts the places left, and changes only under the item's row lock. Callers hold the
-judge's row lock. A judge walks the pool once, by a cursor, so the cost of the next item does not
-grow; items that come back behind the cursor are flagged, and looked at first.
+judge's row lock, and save the judge. A judge walks the pool once, by a cursor, so the cost of the
+next item does not grow; items that come back behind the cursor are flagged, and looked at first.
 """
 
 import json
@@ -49,7 +49,6 @@ def lease(judge: Judge) -> Assignment | None:
         assignment.judge, assignment.sequence, assignment.updated = judge, sequence, timezone.now()
         assignment.save(force_insert=True)
         judge.sequence = sequence
-        judge.save(update_fields=["sequence", "cursor"])
     return assignment
 
 

@@ -1,30 +1,38 @@
-"""One criterion's judgments as arrays."""
+"""One criterion's judgments as arrays, some items at a time."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 
 from evalhub.corpora.columns import number_columns
 from evalhub.judging.models import Assignment, Criterion, Item
 from scoring.arrays import Array, offsets_of
-from scoring.stats.agreement import dense, z_scores
+from scoring.stats.agreement import JudgeScales, Rated, dense
 
 TIE = 50
+ITEMS_A_PART = 10_000
 _MOST_PANELS = 100
 _KIND = "array_position(ARRAY['first', 'repeat', 'control'], kind::text)"
+
+
+class Counts(NamedTuple):
+    """An entry for each version that a score counts for."""
+
+    submission: Array
+    number: Array
+    value: Array
+    z: Array
+    """NaN for a tie that nobody was asked about."""
+    weight: Array
 
 
 class Ratings:
     """A row for each score given: an item with several panels gives several."""
 
-    def __init__(self, criteria: Sequence[Criterion], excluded_judges: Sequence[int]) -> None:
-        self.protocol, self.items = (
-            criteria[0].protocol,
-            Item.objects.filter(criterion__in=criteria),
-        )
-        done = Assignment.objects.filter(item__criterion__in=criteria, state=Assignment.State.DONE)
+    def __init__(self, criterion: Criterion, items: QuerySet[Item], done: QuerySet) -> None:
+        self.of_pairs = criterion.protocol.widget == "pair"
         table = number_columns(
             done.values("id", "item_id", "judge_id", "kind", "scores", "seconds"),
             ["id", "item_id", "panel - 1", "judge_id", _KIND, "score", "coalesce(seconds, 'NaN')"],
@@ -33,82 +41,82 @@ class Ratings:
         self.item, self.panel, self.judge, kind = table[1:5].astype(np.int64)
         self.value, self.seconds = table[5:].copy()
         self.first, self.repeat, self.control = (kind == index for index in (1, 2, 3))
-        self.included = ~np.isin(self.judge, excluded_judges)
         self.text = dense(self.item * _MOST_PANELS + self.panel)
-        self.spans = (
-            done.exclude(spans=[]).exclude(kind="control").exclude(judge__in=excluded_judges)
-        )
+        self.versions = _versions_behind(items if len(self.value) else items.none())
 
-    @cached_property
-    def counted(self) -> Array:
-        return np.asarray(self.included & ~self.control)
-
-    @cached_property
+    @property
     def comparable(self) -> Array:
         """Rows for agreement. A preference's second score only mirrors its first."""
-        return np.asarray(self.first & ((self.panel == 0) | (self.protocol.widget != "pair")))
+        return np.asarray(self.first & ((self.panel == 0) | (not self.of_pairs)))
 
-    @cached_property
-    def _versions(self) -> Array:
-        """For each version behind each panel: the panel's key, the submission, its segment and
-        document, and how many versions are behind the other panel of a pair."""
-        others = "coalesce(jsonb_array_length(panels -> (2 - panel)::int), 0)"
-        return number_columns(
-            self.items.values("id", "number", "document_number", "panels"),
-            [f"id * {_MOST_PANELS} + panel - 1", "version", "number", "document_number", others],
-            ", jsonb_array_elements(panels) WITH ORDINALITY AS each (versions, panel)"
-            ", jsonb_array_elements(versions) AS version",
-        )
+    def rated(self, rows: Array) -> Rated:
+        return Rated(self.text[rows], self.judge[rows], self.value[rows])
 
-    @cached_property
-    def _z(self) -> Array:
-        z = np.zeros(len(self.value))
-        z[self.counted] = z_scores(self.judge[self.counted], self.value[self.counted])
-        return z
+    def counted(self, judges: Sequence[int]) -> Array:
+        return np.asarray(np.isin(self.judge, judges) & ~self.control)
 
-    def by_version(self, rows: Array) -> Array:
-        """Columns of submission, segment, document, score, z and weight, for each version that
-        one of the rows counts for."""
+    def places(self, rows: Array) -> Array:
+        """The segments that the rows are about, above their documents."""
+        at = np.searchsorted(self.versions[0], self.item[rows] * _MOST_PANELS)
+        return np.asarray(self.versions[2:4, np.unique(at)])
+
+    def by_version(self, rows: Array, scales: JudgeScales) -> Counts:
         keys = self.item[rows] * _MOST_PANELS + self.panel[rows]
-        starts, ends = (
-            np.searchsorted(self._versions[0], keys, side) for side in ("left", "right")
+        starts, ends = (np.searchsorted(self.versions[0], keys, side) for side in ("left", "right"))
+        owners = np.repeat(np.arange(len(keys)), ends - starts)
+        at = np.arange(len(owners)) + (starts - offsets_of(ends - starts)[:-1])[owners]
+        rated, weights = self.rated(rows), np.ones(len(owners))
+        if self.of_pairs:  # a preference is one over every version behind the other text
+            weights = self.versions[4, at] / np.bincount(rated.items)[rated.items[owners]]
+        submissions, numbers = self.versions[1:3, at]
+        return Counts(
+            submissions, numbers, rated.values[owners], scales.z_scores(rated)[owners], weights
         )
-        owners = np.repeat(np.flatnonzero(rows), ends - starts)
-        places = np.arange(len(owners)) + np.repeat(
-            starts - offsets_of(ends - starts)[:-1], ends - starts
-        )
-        found = np.empty((6, len(owners)))
-        found[:3], found[3], found[4], found[5] = (
-            self._versions[1:4, places],
-            self.value[owners],
-            self._z[owners],
-            1,
-        )
-        if self.protocol.widget != "pair":
-            return found
-        # A preference is one over every version behind the other text.
-        judged, counts = np.unique(self.item[rows & (self.panel == 0)], return_counts=True)
-        found[5] = self._versions[4, places] / counts[np.searchsorted(judged, self.item[owners])]
-        return np.hstack([found, np.reshape(self._ties(set(judged.tolist())), (-1, 6)).T])
 
-    def _ties(self, judged: set[int]) -> list[tuple[Any, ...]]:
-        """Versions with the same text tie without being asked about.
 
-        Where all have the same text there is no item to judge. Those count only as far into the
-        pool as the judging has come, or an unfinished campaign would be mostly ties.
-        """
-        items = list(self.items.values_list("pk", "number", "document_number", "panels"))
-        reached = max(judged, default=0)
-        waiting = any(pk > reached and len(panels) > 1 for pk, _, _, panels in items)
-        groups = {
-            (number, document, tuple(panel))
-            for pk, number, document, panels in items
-            if pk in judged or (len(panels) == 1 and judged and (pk < reached or not waiting))
-            for panel in panels
-        }
-        return [
-            (one, number, document, TIE, np.nan, len(panel) - 1)
-            for number, document, panel in groups
-            for one in panel
-            if len(panel) > 1
-        ]
+def _versions_behind(items: QuerySet[Item]) -> Array:
+    """For each version behind each panel: the panel's key, the submission, its segment and
+    document, and how many versions are behind the other panel of a pair."""
+    others = "coalesce(jsonb_array_length(panels -> (2 - panel)::int), 0)"
+    return number_columns(
+        items.values("id", "number", "document_number", "panels"),
+        [f"id * {_MOST_PANELS} + panel - 1", "version", "number", "document_number", others],
+        ", jsonb_array_elements(panels) WITH ORDINALITY AS each (versions, panel)"
+        ", jsonb_array_elements(versions) AS version",
+    ).astype(np.int64)
+
+
+def ratings_of(criteria: Sequence[Criterion]) -> Iterator[Ratings]:
+    for criterion in criteria:
+        ids = number_columns(criterion.items.values("id"), ["id"])[0].astype(np.int64)
+        for start in range(0, len(ids), ITEMS_A_PART):
+            span = ids[start : start + ITEMS_A_PART][[0, -1]].tolist()
+            items = criterion.items.filter(id__range=span)
+            done = Assignment.objects.filter(
+                item__in=items, item__id__range=span, state=Assignment.State.DONE
+            )
+            if len((part := Ratings(criterion, items, done)).value):
+                yield part
+
+
+def ties(criteria: Sequence[Criterion], judged: set[int]) -> tuple[Counts, Array]:
+    """Versions with the same text tie without being asked about. With their `places`.
+
+    Where all have the same text there is no item to judge. Those count only as far into the
+    pool as the judging of the items in `judged` has come, or an unfinished campaign would be
+    mostly ties.
+    """
+    items, reached = Item.objects.filter(criterion__in=criteria), max(judged, default=0)
+    waiting = items.filter(pk__gt=reached, panels__1__isnull=False).exists()
+    rows = items.values_list("pk", "number", "document_number", "panels")
+    groups = {
+        (number, document, tuple(panel))
+        for pk, number, document, panels in rows.iterator()
+        if pk in judged or (len(panels) == 1 and judged and (pk < reached or not waiting))
+        for panel in panels
+        if len(panel) > 1
+    }
+    found = [(one, *place, len(panel) - 1) for *place, panel in groups for one in panel]
+    table = np.array(found, np.int64).reshape(-1, 4).T
+    values, z = (np.full(len(found), value) for value in (TIE, np.nan))
+    return Counts(table[0], table[1], values, z, table[3]), table[1:3]

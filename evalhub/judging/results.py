@@ -1,29 +1,27 @@
 """What the judges say, criterion by criterion, in the one shape that every interface presents."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypedDict
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
 
 import numpy as np
-from django.core.cache import cache
-from django.db.models import Count, Max, Q
 
-from evalhub.corpora.columns import at_numbers
+from evalhub.corpora.findings import Question
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
-from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
+from evalhub.formats.spool import Spool
+from evalhub.judging.models import Campaign, Judge
 from evalhub.judging.quality import JudgeReport, judge_reports
-from evalhub.judging.ratings import Ratings
+from evalhub.judging.tables import WHOLE_CORPUS, Table, tables_of
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
 from scoring import paired_randomisation, rank_clusters
-from scoring.arrays import Array
+from scoring.arrays import Array, sum_by
 from scoring.stats.agreement import krippendorff_alpha, weighted_kappa
-from scoring.stats.means import Mean, item_means
 from scoring.stats.resampling import interval
-from scoring.stats.units import units_of
 
-_WHOLE_CORPUS = Q(changed_only=False, selection="")
+SLOW_ABOVE = 100_000
+"""Judgments. A page does not wait for the results of more."""
 
 
 class Change(TypedDict):
@@ -79,48 +77,42 @@ class Judgments(TypedDict):
     notes: list[str]
 
 
-def tables_of(corpus: Corpus, campaign: Campaign | None = None) -> dict[str, "Table"]:
-    """By criterion, of one campaign, or of all that sampled the whole corpus."""
-    campaigns = [campaign] if campaign else list(corpus.campaigns.filter(_WHOLE_CORPUS))
-    by_name: dict[str, list[Criterion]] = {}
-    for criterion in Criterion.objects.filter(campaign__in=campaigns):
-        by_name.setdefault(criterion.name, []).append(criterion)
-    judges = list(Judge.objects.filter(campaign__in=campaigns))
-    tables = {name: Table(corpus, criteria, judges) for name, criteria in by_name.items()}
-    return {name: table for name, table in tables.items() if len(table.ratings.value)}
-
-
-def state_of(corpus: Corpus) -> str:
+class State(NamedTuple):
+    inputs: str
     """A fingerprint of all that the corpus's human results follow from."""
+    is_slow: bool
+
+
+def state_of(corpus: Corpus) -> State:
     judges = Judge.objects.filter(campaign__corpus=corpus)
-    done = Assignment.objects.filter(judge__in=judges, state=Assignment.State.DONE)
-    versions = submissions_of(corpus).values_list("pk", "version__system__is_human")
-    return fingerprint(
-        corpus.created.timestamp(),
-        list(versions),
-        list(judges.values_list("pk", "group", "excluded")),
-        list(corpus.campaigns.values_list("pk")),
-        done.aggregate(Count("pk"), Max("updated")),
+    work = list(judges.values_list("done", "revision", "pk", "name", "group", "excluded"))
+    versions = [(x.pk, str(x.version), x.version.system.is_human) for x in submissions_of(corpus)]
+    campaigns = list(corpus.campaigns.values_list("pk", "name"))
+    inputs = fingerprint(corpus.name, versions, work, campaigns)
+    return State(inputs, sum(done for done, *_ in work) > SLOW_ABOVE)
+
+
+def question(corpus: Corpus, campaign: Campaign | None = None) -> Question[Judgments]:
+    about, title = (
+        {"campaign": campaign and campaign.pk},
+        f"Sum up the judgments of {campaign or corpus}",
+    )
+    return Question(
+        corpus, "judgments", about, title, *state_of(corpus), lambda: _judgments(corpus, campaign)
     )
 
 
-def _remembered(corpus: Corpus, question: object, compute: Callable[[], Any]) -> Any:
-    return cache.get_or_set(fingerprint(question, state_of(corpus)), compute, None)
-
-
 def judgments(corpus: Corpus, campaign: Campaign | None = None) -> Judgments:
-    return _remembered(corpus, campaign and campaign.pk, lambda: _judgments(corpus, campaign))
+    return question(corpus, campaign).answer()
 
 
 def _judgments(corpus: Corpus, campaign: Campaign | None) -> Judgments:
     submissions = list(submissions_of(corpus))
-    apart = [] if campaign else list(corpus.campaigns.exclude(_WHOLE_CORPUS))
+    apart = [] if campaign else list(corpus.campaigns.exclude(WHOLE_CORPUS))
     return {
         "corpus": corpus.name,
         "campaign": campaign.name if campaign else None,
-        "criteria": {
-            name: table.result(submissions) for name, table in tables_of(corpus, campaign).items()
-        },
+        "criteria": {one.name: _result(one, submissions) for one in tables_of(corpus, campaign)},
         "notes": [
             f"{one} judged only {one.selection or 'what changed'}, so its results stand apart."
             for one in apart
@@ -130,162 +122,106 @@ def _judgments(corpus: Corpus, campaign: Campaign | None) -> Judgments:
 
 def changes_between(
     corpus: Corpus, old: Submission, new: Submission
-) -> list[tuple[str, Change, bool]]:
-    """Each criterion's name and change, and whether higher is better."""
-    return _remembered(corpus, (old.pk, new.pk), lambda: list(_changes_between(corpus, old, new)))
-
-
-def _changes_between(
-    corpus: Corpus, old: Submission, new: Submission
 ) -> Iterator[tuple[str, Change, bool]]:
+    """Each criterion's name and change, and whether higher is better."""
+    if not all(corpus.campaigns.filter(entrants__submission=x).exists() for x in (old, new)):
+        return
     for campaign in [None, *corpus.campaigns.filter(changed_only=True)]:
-        for name, table in tables_of(corpus, campaign).items():
-            if change := table.change(old, table.means(old), table.means(new)):
-                label = name + f" in {campaign}" * bool(campaign) + " (simulated)" * table.simulated
-                yield label, change, table.mean.higher_is_better
+        for table in tables_of(corpus, campaign):
+            if change := _change(table, old, new):
+                where, simulated = (
+                    f" in {campaign}" * bool(campaign),
+                    " (simulated)" * table.simulated,
+                )
+                yield table.name + where + simulated, change, table.mean.higher_is_better
 
 
-class Table:
-    """Each version's mean score for each judged segment or document."""
+def _result(table: Table, submissions: list[Submission]) -> CriterionResult:
+    protocol = table.protocol
+    rated = Spool(x.rated(x.comparable & x.counted(table.included)) for x in table.parts)
+    return {
+        "low": protocol.low,
+        "high": protocol.high,
+        "higher_is_better": protocol.higher_is_better,
+        "simulated": table.simulated,
+        "share": table.share,
+        "resampled": "documents" if protocol.whole_documents else table.units.kind,
+        "alpha": krippendorff_alpha(rated),
+        "kappa": weighted_kappa(rated),
+        "systems": _systems(table, [one for one in submissions if table.covers(one)]),
+        "judges": judge_reports(table),
+    }
 
-    def __init__(self, corpus: Corpus, criteria: Sequence[Criterion], judges: list[Judge]) -> None:
-        self.judges, self.share = judges, criteria[0].share
-        self.ratings = Ratings(criteria, [judge.pk for judge in judges if judge.excluded])
-        counted = set(self.ratings.judge[self.ratings.counted].tolist())
-        self.simulated = any(judge.simulated and judge.pk in counted for judge in judges)
-        self.mean = Mean(self.ratings.protocol.higher_is_better)
-        self.rows = self.ratings.by_version(self.ratings.counted)
-        self.numbers, firsts = np.unique(self.rows[1].astype(np.int64), return_index=True)
-        documents = self.rows[2][firsts].astype(np.int64)
-        self.documents = documents
-        self.units = units_of(self.numbers, documents, corpus.documents_marked)
-        stored = at_numbers(corpus.documents.all(), np.unique(documents).tolist())
-        domains = dict(stored.values_list("number", "domain"))
-        self.domains = np.array([domains[number] for number in documents.tolist()], object)
 
-    def covers(self, submission: Submission) -> bool:
-        return bool((self.rows[0] == submission.pk).any())
+def _systems(table: Table, submissions: list[Submission]) -> list[SystemResult]:
+    clusters = rank_clusters(table.mean, [table.summed(table.means(one)) for one in submissions])
+    latest: dict[int, Submission] = {}
+    errors, found = table.errors(), []
+    for submission, cluster in zip(submissions, clusters, strict=True):
+        entry = _entry(table, submission, cluster, errors.get(submission.pk, Counter()))
+        if before := latest.get(submission.version.system_id):
+            entry["change"] = _change(table, before, submission)
+        latest[submission.version.system_id] = submission
+        found.append(entry)
+    return sorted(found, key=lambda entry: entry["mean"], reverse=table.mean.higher_is_better)
 
-    def means(self, submission: Submission) -> Array:
-        """`Mean`'s statistics for each of `numbers`."""
-        return self._means(self.rows, submission.pk)
 
-    def _means(self, rows: Array, submission: int, column: int = 3) -> Array:
-        mine = rows[:, rows[0] == submission]
-        return item_means(
-            np.searchsorted(self.numbers, mine[1]), mine[column], mine[5], len(self.numbers)
-        )
+def _entry(
+    table: Table, submission: Submission, cluster: int, errors: Counter[str]
+) -> SystemResult:
+    means, domains = table.means(submission), table.corpus.domains
+    mean, low, high = _estimate(table, means)
+    pair = table.protocol.widget == "pair"  # a preference has no scale to standardise
+    z = (None,) * 3 if pair else _estimate(table, table.means(submission, "z"))
+    by_domain = sum_by(table.domains, means, len(domains))
+    by_group = {name: table.means(submission, group=name).sum(axis=0) for name in table.groups}
+    return {
+        "submission": submission.pk,
+        "system": submission.version.system.name,
+        "version": submission.version.label,
+        "human": submission.version.system.is_human,
+        "mean": mean,
+        "low": low,
+        "high": high,
+        "z": z[0],
+        "z_low": z[1],
+        "z_high": z[2],
+        "n": table.sizes[submission.pk],
+        "segments": int(means[:, 1].sum()),
+        "cluster": cluster,
+        "change": None,
+        "domains": _averages(table, dict(zip(domains, by_domain, strict=False))),
+        "groups": _averages(table, by_group),
+        "errors": dict(errors.most_common()),
+    }
 
-    def _summed(self, means: Array) -> Array:
-        return self.units.totals(means, self.numbers)
 
-    def _estimate(self, means: Array) -> tuple[float, float | None, float | None]:
-        sums = self._summed(means)
-        low, high = interval(self.mean, sums[sums[:, 1] > 0]) or (None, None)
-        return float(self.mean.score(sums.sum(axis=0))), low, high
+def _estimate(table: Table, means: Array) -> tuple[float, float | None, float | None]:
+    sums = table.summed(means)
+    low, high = interval(table.mean, sums[sums[:, 1] > 0]) or (None, None)
+    return float(table.mean.score(sums.sum(axis=0))), low, high
 
-    def result(self, submissions: list[Submission]) -> CriterionResult:
-        ratings, protocol = self.ratings, self.ratings.protocol
-        reports, rows = judge_reports(ratings, self.judges), ratings.comparable & ratings.included
-        texts, values = ratings.text[rows], ratings.value[rows]
-        return {
-            "low": protocol.low,
-            "high": protocol.high,
-            "higher_is_better": protocol.higher_is_better,
-            "simulated": self.simulated,
-            "share": self.share,
-            "resampled": "documents" if protocol.whole_documents else self.units.kind,
-            "alpha": {
-                level: krippendorff_alpha(texts, values, level)
-                for level in ("interval", "ordinal", "nominal")
-            },
-            "kappa": weighted_kappa(texts, ratings.judge[rows], values),
-            "systems": self._systems([one for one in submissions if self.covers(one)]),
-            "judges": reports,
-        }
 
-    def _systems(self, submissions: list[Submission]) -> list[SystemResult]:
-        means = {one.pk: self.means(one) for one in submissions}
-        clusters = rank_clusters(self.mean, [self._summed(table) for table in means.values()])
-        latest: dict[int, Submission] = {}
-        groups, errors, found = self._by_group(), self._errors(), []
-        for submission, cluster in zip(submissions, clusters, strict=True):
-            entry = self._entry(submission, means[submission.pk], cluster)
-            if before := latest.get(submission.version.system_id):
-                entry["change"] = self.change(before, means[before.pk], means[submission.pk])
-            entry["groups"] = self._averages(
-                {g: self._means(r, submission.pk) for g, r in groups.items()}
-            )
-            entry["errors"] = dict(errors.get(submission.pk, Counter()).most_common())
-            latest[submission.version.system_id] = submission
-            found.append(entry)
-        return sorted(found, key=lambda entry: entry["mean"], reverse=self.mean.higher_is_better)
+def _averages(table: Table, sums: dict[str, Array]) -> dict[str, float]:
+    return {name: float(table.mean.score(total)) for name, total in sums.items() if total[1]}
 
-    def _entry(self, submission: Submission, means: Array, cluster: int) -> SystemResult:
-        mean, low, high = self._estimate(means)
-        pair = self.ratings.protocol.widget == "pair"  # a preference has no scale to standardise
-        z = (None,) * 3 if pair else self._estimate(self._means(self.rows, submission.pk, column=4))
-        domains = {name: means[self.domains == name] for name in sorted(set(self.domains) - {""})}
-        return {
-            "submission": submission.pk,
-            "system": submission.version.system.name,
-            "version": submission.version.label,
-            "human": submission.version.system.is_human,
-            "mean": mean,
-            "low": low,
-            "high": high,
-            "z": z[0],
-            "z_low": z[1],
-            "z_high": z[2],
-            "n": int(((self.rows[0] == submission.pk) & ~np.isnan(self.rows[4])).sum()),
-            "segments": int(means[:, 1].sum()),
-            "cluster": cluster,
-            "change": None,
-            "domains": self._averages(domains),
-            "groups": {},
-            "errors": {},
-        }
 
-    def _averages(self, tables: dict[str, Array]) -> dict[str, float]:
-        sums = {name: table.sum(axis=0) for name, table in tables.items()}
-        return {name: float(self.mean.score(total)) for name, total in sums.items() if total[1]}
-
-    def change(self, before: Submission, old: Array, new: Array) -> Change | None:
-        both = old[:, 1:] * new[:, 1:]
-        if not both.any():
-            return None
-        old, new = old * both, new * both
-        # Segments that did not change differ by 0, so a sample of the changed ones is scaled down.
-        delta, low, high = self._estimate(np.column_stack([(new - old)[:, 0] * self.share, both]))
-        base = float(self.mean.score(old.sum(axis=0)))
-        return {
-            "previous": before.version.label,
-            "old": base,
-            "new": float(self.mean.score(new.sum(axis=0))),
-            "delta": delta,
-            "low": low,
-            "high": high,
-            "percent": 100 * delta / base if self.share == 1 and base > 0 else None,
-            "p_value": paired_randomisation(self.mean, self._summed(old), self._summed(new)),
-        }
-
-    def _by_group(self) -> dict[str, Array]:
-        members: dict[str, list[int]] = {}
-        for judge in self.judges:
-            members.setdefault(judge.group, []).append(judge.pk)
-        ratings = self.ratings
-        rows = {
-            g: ratings.counted & np.isin(ratings.judge, ids)
-            for g, ids in sorted(members.items())
-            if g
-        }
-        found = {group: ratings.by_version(mine) for group, mine in rows.items()}
-        return {group: table[:, np.isin(table[1], self.numbers)] for group, table in found.items()}
-
-    def _errors(self) -> dict[int, Counter[str]]:
-        counts: dict[int, Counter[str]] = {}
-        for panels, spans in self.ratings.spans.values_list("item__panels", "spans").iterator():
-            for submission in panels[0]:
-                kinds = (span["category"] or span["severity"] for span in spans)
-                counts.setdefault(submission, Counter()).update(kinds)
-        return counts
+def _change(table: Table, before: Submission, after: Submission) -> Change | None:
+    old, new = table.means(before), table.means(after)
+    both = old[:, 1:] * new[:, 1:]
+    if not both.any():
+        return None
+    old, new = old * both, new * both
+    # Segments that did not change differ by 0, so a sample of the changed ones is scaled down.
+    delta, low, high = _estimate(table, np.column_stack([(new - old)[:, 0] * table.share, both]))
+    base = float(table.mean.score(old.sum(axis=0)))
+    return {
+        "previous": before.version.label,
+        "old": base,
+        "new": float(table.mean.score(new.sum(axis=0))),
+        "delta": delta,
+        "low": low,
+        "high": high,
+        "percent": 100 * delta / base if table.share == 1 and base > 0 else None,
+        "p_value": paired_randomisation(table.mean, table.summed(old), table.summed(new)),
+    }

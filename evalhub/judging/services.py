@@ -5,7 +5,8 @@ from dataclasses import asdict, replace
 from typing import Any, TypedDict
 
 from django.db import transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Aggregate, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 
 from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
@@ -127,9 +128,10 @@ def _fill_pool(criterion: Criterion, sampler: Sampler, sample: int | None) -> No
     for batch in in_batches(sampler.drafts(protocol, units)):
         items = [_item(criterion, earlier + position, draft) for position, draft in batch]
         criterion.seconds += sum(_seconds(protocol, item) for item in items if item.open)
-        Item.objects.bulk_create(items)
+        criterion.asked += sum(item.open > 0 for item in items)
+        criterion.item_count += len(Item.objects.bulk_create(items))
     if not protocol.whole_documents:
-        criterion.shared = len(units) * each - criterion.items.filter(open__gt=0).count()
+        criterion.shared = len(units) * each - criterion.asked
     criterion.save()
 
 
@@ -214,26 +216,44 @@ class Progress(TypedDict):
 
 
 def progress(campaign: Campaign) -> Progress:
-    first = Assignment.objects.filter(judge__campaign=campaign, kind=Assignment.Kind.FIRST)
-    counts = first.aggregate(
-        **{s: Count("pk", filter=Q(state=s)) for s in ("done", "leased", "skipped")}
+    judges = campaign.judges.aggregate(
+        firsts=Sum(F("done") - F("checks"), default=0),
+        skips=Sum("skipped", default=0),
+        at_work=Count("pk", filter=Q(active=True)),
     )
-    wanted = (campaign.items.aggregate(n=Sum("open"))["n"] or 0) + counts["done"] + counts["leased"]
-    saved = sum(criterion.shared for criterion in campaign.criteria.all())
-    seconds = sum(criterion.seconds for criterion in campaign.criteria.all()) * campaign.per_item
-    judges = campaign.judges.filter(active=True).count()
-    too_few = campaign.state in ("draft", "open") and judges < campaign.per_item
+    fields = ("item_count", "asked", "shared", "seconds")
+    items, asked, shared, seconds = campaign.criteria.aggregate(
+        **{f"all_{name}": Sum(name, default=0) for name in fields}
+    ).values()
+    each, at_work = campaign.per_item, judges["at_work"]
+    too_few = campaign.state in ("draft", "open") and at_work < each
     return {
-        "items": campaign.items.count(),
-        "judgments_wanted": wanted,
-        "judgments_done": counts["done"],
-        "saved_by_identical_outputs": saved * campaign.per_item,
-        "skipped": counts["skipped"],
-        "estimated_hours": seconds / (1 - campaign.checks / 100) / 3600,
-        "problems": [f"Each item needs {campaign.per_item} judges, and there are {judges}."]
-        * too_few,
+        "items": items,
+        "judgments_wanted": max(asked * each, judges["firsts"]),  # imported ones were never asked
+        "judgments_done": judges["firsts"],
+        "saved_by_identical_outputs": shared * each,
+        "skipped": judges["skips"],
+        "estimated_hours": seconds * each / (1 - campaign.checks / 100) / 3600,
+        "problems": [f"Each item needs {each} judges, and there are {at_work}."] * too_few,
     }
 
 
 def judgment_count(campaign: Campaign) -> int:
-    return Assignment.objects.filter(judge__campaign=campaign, state=Assignment.State.DONE).count()
+    return int(campaign.judges.aggregate(n=Sum("done", default=0))["n"])
+
+
+def recount(judges: QuerySet[Judge]) -> None:
+    """After their assignments were written in bulk."""
+
+    def own(value: Aggregate) -> Coalesce:
+        rows = Assignment.objects.filter(judge=OuterRef("pk")).values("judge")
+        return Coalesce(Subquery(rows.annotate(value=value).values("value")), 0)
+
+    done, first = Q(state=Assignment.State.DONE), Q(kind=Assignment.Kind.FIRST)
+    judges.update(
+        sequence=own(Max("sequence")),
+        done=own(Count("pk", filter=done)),
+        checks=own(Count("pk", filter=done & ~first)),
+        skipped=own(Count("pk", filter=first & Q(state=Assignment.State.SKIPPED))),
+        revision=F("revision") + 1,
+    )

@@ -5,7 +5,7 @@ import numpy as np
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.judging.models import Criterion
-from evalhub.judging.results import tables_of
+from evalhub.judging.tables import tables_of
 from evalhub.scores.models import Score
 from evalhub.scores.services import current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
@@ -61,15 +61,15 @@ def _by_metric(submission: Submission, label: str, level: str, units: Array) -> 
 
 
 def _by_judges(submission: Submission, label: str, level: str, units: Array) -> Quality:
-    table = tables_of(submission.corpus).get(label)
+    table = next(tables_of(submission.corpus, only=label), None)
     if table is None or not table.covers(submission):
         raise InputError(f"Nobody has judged the {label} of {submission}.")
-    if table.ratings.protocol.whole_documents and level == "segment":
+    if table.protocol.whole_documents and level == "segment":
         raise InputError(f"{label} is judged on whole documents, so it cannot label segments.")
     sums = sum_by(units[table.numbers - 1], table.means(submission), units.max() + 1)
     return Quality(np.where(sums[:, 1] > 0, table.mean.score(sums), np.nan), sums, table.mean)
 
 
 def is_simulated(submission: Submission, label: str) -> bool:
-    table = None if label in metrics_for(submission.corpus) else tables_of(submission.corpus)[label]
-    return bool(table and table.simulated)
+    corpus = submission.corpus
+    return label not in metrics_for(corpus) and next(tables_of(corpus, only=label)).simulated

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TypedDict
 
 import numpy as np
@@ -15,7 +15,7 @@ from scoring.text.words import Phrase, joined, pieces_of
 
 Words = Sequence[list[str]]
 SHOWN = 15
-_FREQUENCIES = {"1": 1, "2": 2, "3-4": 3, "5-9": 5, "10-99": 10, "100+": 100}
+FREQUENCIES = {"1": 1, "2": 2, "3-4": 3, "5-9": 5, "10-99": 10, "100+": 100}
 _LONGEST_DIFF = 2000  # pieces; difflib is quadratic
 
 
@@ -54,15 +54,26 @@ def _top(counts: Counter[Phrase]) -> list[Count]:
     return [{"text": joined(phrase), "count": count} for phrase, count in ordered[:SHOWN]]
 
 
+def _frequencies(references: Words) -> tuple[Counter[str], Array]:
+    """Each word's count, and its place among `FREQUENCIES`."""
+    frequency = Counter(word for words in references for word in words)
+    bands = np.searchsorted(list(FREQUENCIES.values()), list(frequency.values()), "right") - 1
+    return frequency, bands
+
+
+def words_of_frequency(references: Words, band: str) -> set[str]:
+    frequency, bands = _frequencies(references)
+    return set(compress(frequency, bands == list(FREQUENCIES).index(band)))
+
+
 def accuracy_by_frequency(
     references: Words, outputs: Sequence[Words]
 ) -> dict[str, tuple[int, list[float]]]:
     """By a word's frequency in the references: its occurrences, and each output's F-measure."""
-    frequency = Counter(word for words in references for word in words)
-    bands = np.searchsorted(list(_FREQUENCIES.values()), list(frequency.values()), "right") - 1
+    frequency, bands = _frequencies(references)
 
     def by_band(counts: Counter[str]) -> Array:
-        return np.bincount(bands, [counts[word] for word in frequency], len(_FREQUENCIES))
+        return np.bincount(bands, [counts[word] for word in frequency], len(FREQUENCIES))
 
     wanted, scores = by_band(frequency), []
     for output in outputs:
@@ -71,7 +82,7 @@ def accuracy_by_frequency(
             Counter(w for pair in zip(references, output, strict=True) for w in _unmatched(*pair))
         )
         scores.append(100 * ratio(2 * matched, wanted + offered))
-    rows = zip(_FREQUENCIES, wanted, np.transpose(scores), strict=True)
+    rows = zip(FREQUENCIES, wanted, np.transpose(scores), strict=True)
     return {band: (int(count), row.tolist()) for band, count, row in rows if count}
 
 

@@ -1,5 +1,7 @@
 """Human scores as additive statistics, so that metrics' intervals and tests serve them too."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from scoring.arrays import Array, ratio
@@ -16,9 +18,13 @@ class Mean(Aggregate):
         return ratio(totals[..., 0], totals[..., 1])
 
 
-def item_means(items: Array, values: Array, weights: Array, item_count: int) -> Array:
-    """`Mean`'s statistics for each item, its judgments averaged first; 0, 0 if it has none."""
-    total = np.bincount(items, weights, item_count)
-    return np.column_stack(
-        [ratio(np.bincount(items, values * weights, item_count), total), total > 0]
-    )
+def item_means(parts: Iterable[tuple[Array, Array, Array]], item_count: int) -> Array:
+    """`Mean`'s statistics for each item, its judgments averaged first; 0, 0 if it has none.
+
+    A part holds judgments' items, values and weights.
+    """
+    sums, total = np.zeros((2, item_count))
+    for items, values, weights in parts:
+        np.add.at(sums, items, values * weights)
+        np.add.at(total, items, weights)
+    return np.column_stack([ratio(sums, total), total > 0])

@@ -4,7 +4,7 @@ import pytest
 
 from evalhub.calibration import services as calibration
 from evalhub.comparing.results import compare
-from evalhub.comparing.texts import texts_named
+from evalhub.comparing.texts import pair_named
 from evalhub.exchange.judgments import import_judgments
 from evalhub.exchange.scores import import_scores
 from evalhub.formats.files import InputFile
@@ -25,11 +25,11 @@ def test_the_white_papers_dictionary_updates_are_gains(project, data, system):
     )
     for label in ("before", "after"):
         submit(corpus, f"mt@{label}", lines_of(folder / f"{system}-{label}.en"))
-    found = compare(texts_named(corpus, "mt@before", "mt"))
+    found = compare(pair_named(corpus, "mt@before", "mt"))
     assert found["verdict"].startswith("mt@after is better than mt@before")
     assert {one["change"] for one in found["metrics"].values()} == {"better"}
     assert all(one["low"] < one["delta"] < one["high"] for one in found["metrics"].values())
-    itself = compare(texts_named(corpus, "mt", "mt"))
+    itself = compare(pair_named(corpus, "mt", "mt"))
     assert (itself["changed_segments"], {one["p_value"] for one in itself["metrics"].values()}) == (
         0,
         {1},
@@ -91,16 +91,14 @@ def test_a_salient_word_that_is_still_missed_is_a_candidate(project):
     submit(
         corpus, "mt@1", [line.replace("opec", "cartel").replace("the ", "") for line in reference]
     )
-    assert compare(texts_named(corpus, "mt", "mt"))["missed_words"] == [
-        {"text": "opec", "count": 2}
-    ]
+    assert compare(pair_named(corpus, "mt", "mt"))["missed_words"] == [{"text": "opec", "count": 2}]
 
 
 def test_a_large_corpus_is_sampled_but_counted_whole(corpus, monkeypatch):
     monkeypatch.setattr("evalhub.comparing.texts.MOST_SEGMENTS", 10)
     submit(corpus, "mt@1", POOR)
     submit(corpus, "mt@2", GOOD)
-    found = compare(texts_named(corpus, "mt@1", "mt@2"))
+    found = compare(pair_named(corpus, "mt@1", "mt@2"))
     assert (found["changed_segments"], sum(part["size"] for part in found["lengths"])) == (SIZE, 10)
     assert "sample of 10" in found["notes"][0]
 
@@ -158,7 +156,7 @@ def test_calibration_recommends_a_metric_and_estimates_an_unjudged_version(pages
     assert "estimate from" in pages.get(f"/admin/corpus/{judged.pk}/").text
     assert "only 6 points" in pages.get(f"/admin/corpus/{judged.pk}/calibration/").text
     assert (
-        compare(texts_named(judged, "mt@0", "mt@6"))["criteria"]["usability"]["change"] == "better"
+        compare(pair_named(judged, "mt@0", "mt@6"))["criteria"]["usability"]["change"] == "better"
     )
 
 

@@ -179,6 +179,43 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Finding",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "corpus",
+                        "question",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("question", models.CharField(max_length=64)),
+                ("inputs", models.CharField(max_length=64)),
+                (
+                    "answer",
+                    models.TextField(
+                        help_text="JSON, as text since jsonb loses the order of keys."
+                    ),
+                ),
+                ("updated", models.DateTimeField(auto_now=True)),
+                (
+                    "corpus",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="corpora.corpus",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "stored result",
+            },
+        ),
+        migrations.CreateModel(
             name="Reference",
             fields=[
                 (

@@ -111,6 +111,11 @@ class Migration(migrations.Migration):
                         default=0, help_text="An estimate, for judging each item once."
                     ),
                 ),
+                ("item_count", models.PositiveIntegerField(default=0)),
+                (
+                    "asked",
+                    models.PositiveIntegerField(default=0, help_text="The items that need judges."),
+                ),
                 (
                     "shared",
                     models.PositiveIntegerField(
@@ -261,6 +266,20 @@ class Migration(migrations.Migration):
                     "sequence",
                     models.PositiveIntegerField(default=0, help_text="Their latest assignment's."),
                 ),
+                ("done", models.PositiveIntegerField(default=0, help_text="Their judgments.")),
+                (
+                    "checks",
+                    models.PositiveIntegerField(
+                        default=0, help_text="The repeats and controls in those."
+                    ),
+                ),
+                ("skipped", models.PositiveIntegerField(default=0)),
+                (
+                    "revision",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Rises when their answers change."
+                    ),
+                ),
                 (
                     "campaign",
                     models.ForeignKey(
@@ -371,6 +390,14 @@ class Migration(migrations.Migration):
             model_name="assignment",
             index=models.Index(
                 condition=models.Q(("state", "leased")), fields=["updated"], name="leases"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("comment", ""), _negated=True),
+                fields=["judge", "updated"],
+                name="remarks",
             ),
         ),
         migrations.AddConstraint(
