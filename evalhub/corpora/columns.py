@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db.models import F, Lookup, Model, QuerySet
 
 from scoring.arrays import Array
 
@@ -86,13 +86,26 @@ class ColumnWriter:
             copy_rows(self.texts.model, f"{self.texts.field.column} number text", rows)
 
 
+class Among(Lookup):
+    """`field__in` with the values as one array, which for thousands is many times faster."""
+
+    prepare_rhs = False
+
+    def __init__(self, field: str, values: Iterable[Any]) -> None:
+        super().__init__(F(field), list(values))
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s)", [*parameters, self.rhs]
+
+
 def at_numbers(rows: QuerySet, numbers: Sequence[int]) -> QuerySet:
     if not numbers:
         return rows.none()
     low, high = min(numbers), max(numbers)
-    if high - low + 1 == len(numbers):
+    if high - low + 1 == len(set(numbers)):
         return rows.filter(number__range=(low, high))
-    return rows.filter(number__in=numbers)
+    return rows.filter(Among("number", numbers))
 
 
 def texts_at(rows: QuerySet, numbers: Sequence[int]) -> list[str]:

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import count
+from itertools import chain, count
 
 from django.db import transaction
 from django.utils import timezone
 
-from evalhub.corpora.columns import Digest, copy_rows, in_batches, spans, texts_at
+from evalhub.corpora.columns import Among, Digest, copy_rows, in_batches, spans, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.engines.connectors import CONNECTORS
 from evalhub.engines.dispatch import Dispatcher
 from evalhub.engines.models import Engine, Fetch, Fetched
 from evalhub.exchange import imports
+from evalhub.formats.spool import Spool
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
 from evalhub.outbound import config
@@ -30,9 +31,9 @@ def translate(report: Progress, engine: int, corpus: int, back_from: int | None)
     with held("engine", engine):  # one run at a time, so that its rate limit holds
         output = still_there(Submission, back_from) if back_from else None
         fetch = _resumed(still_there(Engine, engine), still_there(Corpus, corpus), output)
-        _complete(fetch, report)
+        batches = Spool(_translated(fetch, report))
         with transaction.atomic():
-            outcome = _store(fetch)
+            outcome = _store(fetch, batches)
             fetch.delete()
         return outcome
 
@@ -44,46 +45,36 @@ def _resumed(engine: Engine, corpus: Corpus, back_from: Submission | None) -> Fe
     return engine.fetches.get_or_create(corpus=corpus, back_from=back_from, settings=settings)[0]
 
 
-def _batches(fetch: Fetch) -> Iterator[tuple[list[str], dict[str, str]]]:
-    """The texts to translate, with the translations that are in hand."""
-    rows = fetch.back_from.texts.all() if fetch.back_from else fetch.corpus.segments.all()
-    for span in spans(fetch.corpus.segment_count):
-        texts = texts_at(rows, span)
-        keys = {fingerprint(text): text for text in texts}
-        stored = fetch.texts.filter(key__in=list(keys)).values_list("key", "text")
-        yield texts, {keys[key]: text for key, text in stored}
-
-
-def _complete(fetch: Fetch, report: Progress) -> None:
-    corpus, done = fetch.corpus, 0
+def _translated(fetch: Fetch, report: Progress) -> Iterator[list[str]]:
+    """A batch at a time. What an earlier run fetched is not sent again."""
+    corpus = fetch.corpus
+    rows = fetch.back_from.texts.all() if fetch.back_from else corpus.segments.all()
     pair = [corpus.source_language, corpus.target_language][:: -1 if fetch.back_from else 1]
     dispatcher = Dispatcher(CONNECTORS[fetch.engine.kind](fetch.engine, *pair))
-    for texts, known in _batches(fetch):
-        wanted = [text for text in dict.fromkeys(texts) if text.strip() and text not in known]
-        done += len(texts) - len(wanted)
-        for translated in dispatcher.translate(wanted):
-            rows = ((fetch.pk, fingerprint(sent), text) for sent, text in translated.items())
-            copy_rows(Fetched, "fetch_id key text", rows)
-            done += len(translated)
-            report(done / corpus.segment_count)
+    for span in spans(corpus.segment_count):
+        texts = texts_at(rows, span)
+        keys = {text: fingerprint(text) for text in texts if text.strip()}
+        known = dict(fetch.texts.filter(Among("key", keys.values())).values_list("key", "text"))
+        for reply in dispatcher.translate([text for text in keys if keys[text] not in known]):
+            new = {keys[sent]: text for sent, text in reply.items()}
+            copy_rows(Fetched, "fetch_id key text", ((fetch.pk, *row) for row in new.items()))
+            known |= new
+            report((span.start - 1 + len(span) * len(known) / len(keys)) / corpus.segment_count)
+        yield [known[keys[text]] if text in keys else "" for text in texts]
 
 
-def _output(fetch: Fetch) -> Iterator[str]:
-    return (known.get(text, "") for texts, known in _batches(fetch) for text in texts)
-
-
-def _store(fetch: Fetch) -> str:
+def _store(fetch: Fetch, batches: Spool[list[str]]) -> str:
     system, corpus = fetch.engine.system, fetch.corpus
     if fetch.back_from:
-        store_back_translation(fetch.back_from, _output(fetch), system.name)
+        store_back_translation(fetch.back_from, chain.from_iterable(batches), system.name)
         return "Stored the back-translation."
     digest, newest = Digest(), corpus.submissions.filter(version__system=system).last()
-    for batch in in_batches(_output(fetch)):
+    for batch in in_batches(chain.from_iterable(batches)):
         digest.add(batch)
     if newest and newest.digest == str(digest):
         return f"The output is the same as {newest.version}'s."
     version = ensure_version(system.project, f"{system}@{_label(fetch)}", note=_NOTE)
-    imports.store_output(corpus, version, _output(fetch))
+    imports.store_output(corpus, version, chain.from_iterable(batches))
     return f"Stored {version}."
 
 

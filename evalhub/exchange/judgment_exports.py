@@ -1,21 +1,27 @@
 """Every judgment, with the item that it is about."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from evalhub.corpora.columns import BATCH_ROWS, at_numbers, in_batches, texts_at
+import orjson
+from django.db.models import Func, IntegerField, TextField
+from django.db.models.functions import Cast
+
+from evalhub.corpora.columns import BATCH_ROWS, Among, at_numbers, in_batches, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import exports
 from evalhub.judging import screens
 from evalhub.judging.models import Assignment, Criterion, Item, Judge
 from evalhub.systems import services as systems
+from evalhub.systems.models import Submission
 
 _HEADINGS = (  # noqa: SIM905
     "campaign item criterion segment document system version judge group score kind spans comment "
     "seconds time revisions excluded simulated translation source reference"
 ).split()
-_ANSWER = "id item_id judge_id kind state scores spans comment seconds history updated"
+_ANSWER = "id item_id judge_id kind state given marked comment seconds revisions updated"
 
 
 def judgments_file(corpus: Corpus, kind: str = "csv") -> exports.Export:
@@ -25,62 +31,75 @@ def judgments_file(corpus: Corpus, kind: str = "csv") -> exports.Export:
 
 def _rows(corpus: Corpus) -> Iterator[list[Any]]:
     submissions = {one.pk: one for one in systems.submissions_of(corpus)}
-    judges = Judge.objects.filter(campaign__corpus=corpus).select_related("campaign").in_bulk()
-    criteria = dict(Criterion.objects.filter(campaign__corpus=corpus).values_list("pk", "name"))
-    items = Item.objects.filter(criterion__in=criteria).order_by("pk")
-    for batch in in_batches(items.iterator(BATCH_ROWS)):
-        by_id = {item.pk: item for _, item in batch}
-        documents = at_numbers(
-            corpus.documents.all(), list({x.document_number for x in by_id.values()})
-        )
-        names = dict(documents.values_list("number", "name"))
-        numbers = sorted({item.number for item in by_id.values() if not item.content})
-        stored = {
-            pk: dict(zip(numbers, texts_at(one.texts.all(), numbers), strict=True))
-            for pk, one in submissions.items()
+    judges = Judge.objects.filter(campaign__corpus=corpus).in_bulk()
+    criteria = Criterion.objects.filter(campaign__corpus=corpus).select_related("campaign")
+    for criterion in criteria:
+        for batch in in_batches(criterion.items.order_by("pk").iterator(BATCH_ROWS)):
+            items = [item for _, item in batch]
+            yield from _Part(criterion, items, submissions).rows(judges)
+
+
+class _Part:
+    """Some of a criterion's items, with the names and texts that they do not hold themselves."""
+
+    def __init__(
+        self, criterion: Criterion, items: list[Item], submissions: dict[int, Submission]
+    ) -> None:
+        self.criterion, self.items = criterion, {item.pk: item for item in items}
+        self.versions = {pk: one.version for pk, one in submissions.items()}
+        documents = list({item.document_number for item in items})
+        stored = at_numbers(criterion.campaign.corpus.documents.all(), documents)
+        self.documents = dict(stored.values_list("number", "name"))
+        imported: dict[int, list[int]] = {}
+        for item in items:
+            if not item.content:
+                imported.setdefault(item.panels[0][0], []).append(item.number)
+        self.texts = {
+            pk: dict(zip(numbers, texts_at(submissions[pk].texts.all(), numbers), strict=True))
+            for pk, numbers in imported.items()
         }
-        for answer in _answers(list(by_id)):
-            item, judge = by_id[answer.item_id], judges[answer.judge_id]
-            about = [judge.campaign.name, item.position, criteria[item.criterion_id], item.number]
-            shown = screens.translations_in(item, answer.kind, answer.id) if item.content else []
-            guides = [
-                item.content[x][1] if x in item.content else "" for x in ("source", "reference")
-            ]
-            for panel, members in enumerate(item.panels):
-                said = _answer(answer, judge, panel)
-                for pk in members:
-                    version, text = (
-                        submissions[pk].version,
-                        shown[panel][1] if shown else stored[pk][item.number],
-                    )
-                    yield [
-                        *about,
-                        names[item.document_number],
-                        version.system.name,
-                        version.label,
-                        *said,
-                        text,
-                        *guides,
-                    ]
+
+    def rows(self, judges: dict[int, Judge]) -> Iterator[list[Any]]:
+        for pk, answers in groupby(_answers(list(self.items)), attrgetter("item_id")):
+            item = self.items[pk]
+            about = [self.criterion.campaign.name, item.position, self.criterion.name, item.number]
+            about.append(self.documents[item.document_number])
+            guides = [item.content.get(side, ["", ""])[1] for side in ("source", "reference")]
+            for answer in answers:
+                for panel, text in enumerate(self._shown(item, answer)):
+                    said = _answer(answer, judges[answer.judge_id], panel)
+                    for version in map(self.versions.__getitem__, item.panels[panel]):
+                        yield [*about, version.system.name, version.label, *said, text, *guides]
+
+    def _shown(self, item: Item, answer: Any) -> list[str]:
+        if not item.content:
+            return [self.texts[item.panels[0][0]][item.number]]
+        return [passage[1] for passage in screens.translations_in(item, answer.kind, answer.id)]
 
 
-def _answers(items: list[int]) -> Iterator[Any]:
-    """As named tuples, which are made several times faster than models."""
-    rows = Assignment.objects.filter(item__in=items, state__in=["done", "skipped", "late"])
-    return iter(rows.order_by("item_id", "pk").values_list(*_ANSWER.split(), named=True))
+def _answers(items: list[int]) -> Iterable[Any]:
+    """As named tuples of plain values, which are made several times faster than models."""
+    rows = Assignment.objects.filter(Among("item", items), state__in=["done", "skipped", "late"])
+    plain = rows.annotate(
+        given=Cast("scores", TextField()),
+        marked=Cast("spans", TextField()),
+        revisions=Func("history", function="jsonb_array_length", output_field=IntegerField()),
+    )
+    return plain.order_by("item_id", "pk").values_list(*_ANSWER.split(), named=True)
 
 
 def _answer(assignment: Any, judge: Judge, panel: int) -> list[Any]:
-    spans = json.dumps(assignment.spans) if assignment.spans else ""
+    scores = orjson.loads(assignment.given)
     return [
         judge.name,
         judge.group,
-        assignment.scores[panel] if assignment.scores else None,
-        "late" if assignment.state == Assignment.State.LATE else assignment.kind,
-        spans,
+        scores[panel] if scores else None,
+        "late" if assignment.state == "late" else assignment.kind,
+        "" if assignment.marked == "[]" else assignment.marked,
         assignment.comment,
         assignment.seconds,
         assignment.updated.isoformat(timespec="seconds"),
-        len(assignment.history),
-        *("yes" if flag else "no" for flag in (judge.excluded, judge.simulated)),
+        assignment.revisions,
+        "yes" if judge.excluded else "no",
+        "yes" if judge.simulated else "no",
     ]

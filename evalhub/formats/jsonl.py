@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+import orjson
+
 from evalhub.formats import limits
 from evalhub.formats.files import InputFile
 from evalhub.formats.headings import meaning_of
@@ -13,7 +15,6 @@ from evalhub.formats.records import Reading, Row, reference_name
 
 # Numbers are kept as they are spelled: the id 1.10 is not 1.1.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None).decode
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 _LAYOUTS_KEPT = 1000
 
 
@@ -107,7 +108,8 @@ def write(records: Iterable[dict[str, Any]]) -> Iterator[str]:
     for record in records:
         # JSON allows these unescaped, but many readers would break the line at them.
         yield (
-            _encode(record)
+            orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
+            .decode()
             .replace("\u2028", "\\u2028")
             .replace("\u2029", "\\u2029")
             .replace("\x85", "\\u0085")

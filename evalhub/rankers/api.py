@@ -103,16 +103,24 @@ class Subject(serializers.Serializer):
     submission = EditableField(queryset=Submission.objects.all())
 
 
+class ListedEvaluationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Evaluation
+        exclude = ["points"]
+
+
 class EvaluationSerializer(serializers.ModelSerializer):
     class Meta:
         model = Evaluation
-        fields = ["id", "ranker", "submission", "result", "points", "updated"]
+        fields = "__all__"
 
 
 class EvaluationViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
-    queryset = Evaluation.objects.all()
-    serializer_class = EvaluationSerializer
+    queryset = Evaluation.objects.defer("points")
     filterset_fields = ["ranker", "submission"]
+
+    def get_serializer_class(self) -> type[serializers.ModelSerializer]:
+        return ListedEvaluationSerializer if self.action == "list" else EvaluationSerializer
 
     @extend_schema(request=Subject, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:

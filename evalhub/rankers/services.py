@@ -26,7 +26,8 @@ from scoring import InputError
 from scoring.text.languages import standard_tag
 
 PART_SEGMENTS = 50_000
-"""A larger batch is ranked in parts of about this size, which workers share."""
+"""A larger batch is ranked in parts of at least this size, which workers share."""
+MOST_PARTS = 4  # each reads the outline of the whole corpus
 
 
 def find_ranker(project: Project, name: str) -> Ranker:
@@ -81,7 +82,8 @@ def rank(
     )
     if rule:
         rankings.set_rule(ranking, rule)
-    parts = 0 if ranking.complete else -(-corpus.segment_count // PART_SEGMENTS)
+    most = 0 if ranking.complete else 1 if jobs.are_kept_here() else MOST_PARTS
+    parts = min(-(-corpus.segment_count // PART_SEGMENTS), most)
     return ranking, [
         jobs.enqueue(
             ranker.project,

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,7 +22,16 @@ def pack(array: Array) -> bytes:
 
 
 def unpack(data: bytes | memoryview) -> Array:
-    return np.load(io.BytesIO(data), allow_pickle=False).astype(float)
+    start = 10 + int.from_bytes(data[8:10], "little")
+    shape, by_column, kind = _header(bytes(data[8:start]))
+    stored = np.frombuffer(data, kind, offset=start)
+    return stored.reshape(shape, order="F" if by_column else "C").astype(float)
+
+
+@lru_cache(maxsize=256)
+def _header(text: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """`np.load` spends most of its time parsing this, and a score's blocks share theirs."""
+    return np.lib.format.read_array_header_1_0(io.BytesIO(text))
 
 
 class BlockWriter:
@@ -45,12 +55,14 @@ def rows_at(score_ids: Collection[int], ranks: Array) -> dict[int, Array]:
     """Each score's rows at these places in document order, reading only the blocks they are in."""
     order = np.argsort(ranks, kind="stable")
     numbers, starts = np.unique(ranks[order] // SIZE, return_index=True)
-    wanted = dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=False))
+    runs = ((rows, ranks[rows] % SIZE) for rows in np.split(order, starts[1:]))
+    wanted = dict(zip(numbers.tolist(), runs, strict=False))
     stored = StatisticsBlock.objects.filter(score__in=score_ids, number__in=wanted)
     found: dict[int, Array] = {}
     for score_id, number, data in stored.values_list("score", "number", "data").iterator(500):
         block = unpack(data)
         if score_id not in found:
             found[score_id] = np.empty((len(ranks), block.shape[1]))
-        found[score_id][wanted[number]] = block[ranks[wanted[number]] % SIZE]
+        rows, within = wanted[number]
+        found[score_id][rows] = block[within]
     return found

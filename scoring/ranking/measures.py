@@ -44,8 +44,12 @@ def delta_avg(ranked: Array) -> float:
     """Of true values in the ranking's order (Callison-Burch and others, 2012)."""
     size = len(ranked)
     means = np.cumsum(ranked) / np.arange(1, size + 1)
-    by_parts = [means[size // n * np.arange(1, n) - 1].mean() for n in range(2, size // 2 + 1)]
-    return float(np.mean(by_parts) - means[-1])
+    parts, total = np.arange(2, size // 2 + 1), 0.0
+    # Many numbers of parts give parts of one width, and so share a running sum.
+    widths, starts = np.unique(size // parts[::-1], return_index=True)
+    for width, counts in zip(widths, np.split(parts[::-1], starts[1:]), strict=True):
+        total += (np.cumsum(means[width - 1 :: width])[counts - 2] / (counts - 1)).sum()
+    return float(total / len(parts) - means[-1])
 
 
 def measure(predicted: Array, quality: Quality, words: Array) -> Measures:

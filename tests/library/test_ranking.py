@@ -138,6 +138,16 @@ def test_delta_avg_of_a_perfect_ranking_is_the_published_one(data):
     assert measures.delta_avg(np.sort(effort)[::-1]) == pytest.approx(0.953, abs=5e-4)
 
 
+@pytest.mark.parametrize("size", [4, 5, 8, 61, 200])
+def test_delta_avg_is_its_definition(size):
+    ranked = np.random.default_rng(size).random(size)
+    gains = [
+        np.mean([ranked[: size // parts * top].mean() for top in range(1, parts)]) - ranked.mean()
+        for parts in range(2, size // 2 + 1)
+    ]
+    assert measures.delta_avg(ranked) == pytest.approx(np.mean(gains))
+
+
 def test_where_lower_is_better_a_good_ranking_still_gains():
     errors = np.arange(8.0)
     found = measures.measure(errors, ranking.Quality.of(errors, False), np.ones(8))

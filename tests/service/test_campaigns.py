@@ -10,12 +10,14 @@ from django.test import Client
 
 from evalhub.corpora.references import store
 from evalhub.exchange.judgment_exports import judgments_file
+from evalhub.jobs import runner
 from evalhub.judging import links, services
 from evalhub.judging.models import Assignment
 from evalhub.judging.protocols import BUILT_IN
 from evalhub.judging.results import judgments
+from evalhub.systems.models import Version
 from scoring import InputError
-from tests.service.conftest import GOOD, POOR, REFERENCE, make_corpus, submit, with_token
+from tests.service.conftest import GOOD, POOR, REFERENCE, make_corpus, run_jobs, submit, with_token
 from tests.support import file_of
 
 CHANGED = GOOD[:15] + POOR[15:]  # a quarter of the segments are better than in POOR
@@ -149,6 +151,71 @@ def test_skipped_abandoned_and_removed_work_returns_and_a_late_answer_is_kept_ap
         "skipped": 1,
         "expired": 2,
     }
+
+
+def test_a_judges_counts_follow_answers_revisions_and_skips(start):
+    campaign, judge = start(["adequacy"], checks=50)
+    for _ in range(40):
+        judge.rate()
+    check = Assignment.objects.filter(state="done").exclude(kind="first").first()
+    for sequence in (1, 2, check.sequence):
+        judge.answer(sequence=sequence, skip=True, comment="no")
+    judge.answer(sequence=2, scores=[3])
+    counts = campaign.judges.values_list("done", "checks", "skipped", "sequence")
+    kept = counts.get()
+    services.recount(campaign.judges.all())
+    assert kept == counts.get()
+    assert (kept[0], kept[2]) == (38, 1)
+
+
+@pytest.mark.parametrize("name", ["adequacy", "pairwise", "usability"])
+def test_results_are_the_same_in_any_number_of_parts(start, monkeypatch, name):
+    campaign, *judges = start([name], ["a:x", "b:y"], CHANGED, per_item=2, checks=20, sample=30)
+    for judge in judges:
+        judge.finish()
+    whole = json.dumps(result(campaign, name))
+    campaign.corpus.findings.all().delete()
+    monkeypatch.setattr("evalhub.judging.ratings.ITEMS_A_PART", 3)
+    rounded = {"parse_float": lambda text: round(float(text), 9)}
+    assert json.loads(json.dumps(result(campaign, name)), **rounded) == json.loads(whole, **rounded)
+
+
+def test_the_median_time_is_of_each_judges_own_answers(start):
+    campaign, first, second = start(["da"], judges="ab", sample=4)
+    for judge, times in [(first, [9, 1.2, 3, 3.6]), (second, [7, None, 7, 500])]:
+        for seconds in times:
+            judge.answer(scores=[50], seconds=seconds)
+    assert [one["median_seconds"] for one in result(campaign, "da")["judges"]] == [3.3, 7]
+
+
+def test_a_page_leaves_many_judgments_to_a_job_and_shows_the_last_results(
+    start, pages, monkeypatch
+):
+    monkeypatch.setattr("evalhub.judging.results.SLOW_ABOVE", 1)
+    campaign, judge = start(["da"], sample=3)
+    path = f"/admin/campaign/{campaign.pk}/"
+    for _ in range(2):
+        judge.answer(scores=[12])
+    for _ in range(2):
+        assert "Sum up the judgments" in (text := pages.get(path).text)
+    assert ("12.00" in text, runner.due().count()) == (False, 1)
+    run_jobs()
+    assert "Sum up" not in pages.get(path).text
+    for sequence in (1, 2):
+        judge.answer(sequence=sequence, scores=[34])
+    text = pages.get(path).text
+    assert "12.00" in text
+    assert "from before the latest changes" in text
+    run_jobs()
+    assert "34.00" in pages.get(path).text
+
+
+def test_results_follow_a_renamed_version(start):
+    campaign, judge = start(["adequacy"], sample=2)
+    judge.finish()
+    result(campaign, "adequacy")
+    Version.objects.filter(label="new").update(label="newer")
+    assert result(campaign, "adequacy")["systems"][0]["version"] == "newer"
 
 
 def test_pause_close_and_a_new_link(start):

@@ -1,8 +1,11 @@
+import html
 import random
+import re
 
 import pytest
 
 from evalhub.calibration import services as calibration
+from evalhub.calibration.tasks import calibrate
 from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named
 from evalhub.exchange.judgments import import_judgments
@@ -119,6 +122,32 @@ def test_faults(source, output, expected):
     assert faults_of(source, "", output, words_of(output)) == expected
 
 
+def test_each_bar_of_a_comparison_lists_its_own_segments(api, pages, corpus):
+    submit(corpus, "mt@1", [line.replace("number 7 ", "") for line in REFERENCE])
+    submit(corpus, "mt@2", [line.replace("mat", "rug") for line in REFERENCE[:3]] + REFERENCE[3:])
+
+    def numbers(query):
+        reply = api.get(f"/api/v1/corpora/{corpus.pk}/changes/?old=mt@1&new=mt@2&{query}")
+        return sorted(row["number"] for row in reply.json()["results"])
+
+    assert numbers("document=doc0") == [1, 2]
+    assert (numbers("length=1-9"), numbers("length=50%2B")) == ([1, 2, 3, 8], [])
+    assert (numbers("frequency=1"), numbers("frequency=100%2B")) == ([8], [])
+    path = f"/admin/corpus/{corpus.pk}/compare/"
+    link = re.search(r'href="(\?[^"]*document=doc0)#', pages.get(path).text)[1]
+    assert "Segments: 2<" in pages.get(path + html.unescape(link)).text
+
+
+def test_a_page_leaves_the_comparison_of_a_large_corpus_to_a_job(pages, corpus, monkeypatch):
+    submit(corpus, "mt@1", POOR)
+    submit(corpus, "mt@2", GOOD)
+    monkeypatch.setattr(type(corpus), "is_small", False)
+    path = f"/admin/corpus/{corpus.pk}/compare/"
+    assert "data-unfinished" in pages.get(path).text
+    run_jobs()
+    assert "mt@2 is better than mt@1" in pages.get(path).text
+
+
 @pytest.fixture
 def judged(corpus):
     """Seven versions of rising quality, six of them judged, and an imported metric of noise."""
@@ -158,6 +187,20 @@ def test_calibration_recommends_a_metric_and_estimates_an_unjudged_version(pages
     assert (
         compare(pair_named(judged, "mt@0", "mt@6"))["criteria"]["usability"]["change"] == "better"
     )
+
+
+def test_past_its_limit_calibration_samples_all_but_the_system_level(judged, monkeypatch):
+    def chrf():
+        return [
+            row for row in calibration.stored(judged)["correlations"] if row["metric"] == "chrf"
+        ]
+
+    whole = chrf()
+    monkeypatch.setattr("evalhub.calibration.tasks.MOST_UNITS", 40)
+    calibrate(lambda share: None, judged.pk)
+    assert [row["n"] for row in chrf()] == [6, 120, 240]
+    assert chrf()[0]["pearson"] == whole[0]["pearson"]
+    assert calibration.stored(judged)["sampled"] == {"usability": 40}
 
 
 def test_calibration_is_redone_only_when_its_inputs_change(judged):
