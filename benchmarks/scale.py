@@ -4,38 +4,32 @@ Pass a number of segments to change the smaller size, and a folder to keep the p
 """
 
 import json
-import os
-import pickle
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
+from django.test.utils import override_settings
 from tabulate import tabulate
 
 from benchmarks.common import PROGRAMS, run_process
 from benchmarks.project import Texts, started
 
 VERSIONS, JUDGES = 10, 50
-NOT_TIMED = (
-    "admin:logout",
-    "corpus-export",
-    "submission-export",
-    "ranking-export",
-    "export-ranking",
-    "corpus-export-judgments",
-)
-"""The commands time those downloads."""
+PARTS = ("build", "commands", "pages", "writes")
+UNSENT_MAIL = {
+    "EMAIL_HOST": "unused",
+    "EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend",
+}
 
 
 def build(size: int) -> None:
     """Ten versions of `size` segments, with two simulated judgments a segment."""
     from django.db import connection
 
-    from evalhub.accounts.services import create_user
     from evalhub.jobs.models import Job
 
     corpus = Texts(size).store(VERSIONS)
@@ -47,7 +41,7 @@ def build(size: int) -> None:
             time.sleep(1)
         workers.terminate()
     add_judgments(corpus)
-    create_user("admin", is_superuser=True)
+    add_the_rest(corpus.project)
     connection.cursor().execute("VACUUM ANALYZE")
 
 
@@ -77,178 +71,104 @@ def add_judgments(corpus) -> None:
     services.set_state(campaign, "open")
 
 
+def add_the_rest(project) -> None:
+    """A row of each kind that no command below makes, so that every page has one to show."""
+    from evalhub.accounts import services as accounts
+    from evalhub.reports.services import add_channel
+
+    accounts.create_token(accounts.create_user("admin", is_superuser=True), "unused")
+    accounts.set_role(project, accounts.create_user("viewer"), "viewer")
+    add_channel(project, "team", "team@example.com")
+    project.channels.update(alerts=False, reports=False)
+    project.schedules.create(name="nightly", enabled=False)
+
+
 def write_ratings(path: Path, rows: int) -> None:
-    lines = (f"mt9,{n},simulated,da,{n % 101}\n" for n in range(1, rows + 1))
-    path.write_text("system,segment,judge,criterion,score\n" + "".join(lines))
+    with path.open("w") as file:
+        file.write("system,segment,judge,criterion,score\n")
+        file.writelines(f"mt0,{n},simulated,da,{n % 101}\n" for n in range(1, rows + 1))
 
 
 def commands(home: Path, size: int) -> Iterator[tuple[str, dict]]:
     """Each runs its own jobs."""
-    (home / "config.toml").write_text('[commands.copy]\nde-en = "cat"')
+    (home / "config.toml").write_text('[commands.copy]\nde-en = "cat"\nen-de = "cat"')
     write_ratings(home / "scores.csv", size)
     write_ratings(home / "judgments.csv", size // 10)
     files = " ".join(f"--{name}={home}/big/{name}" for name in ("source", "reference", "docs"))
-    for line in (
-        f"import corpus again {files} -l de-en",
-        f"submit again mt9 {home}/big/output",
-        f"import scores again qe {home}/scores.csv",
-        f"import judgments again {home}/judgments.csv",
-        "results big",
-        "rescore",
-        "compare big mt0@1 mt0@2",
-        "judgments big",
-        "correlate big",
-        "campaign create big sample --criterion adequacy --sample 1000",
-        "export corpus big",
-        "export translations big mt0",
-        "export scores big --level document",
-        "export judgments big",
-        "ranker train r --on small:mt0@2",
-        "ranker evaluate r --on big:mt1",
-        "rank r --on big:mt1",
-        "export ranking r --on big:mt1",
-        "engine set copy --kind command --command copy",
-        "translate again copy",
-        f"import reference again {home}/big/output",
-        "report big",
-        f"backup {home}/backup.zip",
-    ):
-        cost = run_process("evalhub", *line.split())
-        name = " ".join(
-            word
-            for word in line.split()[:2]
-            if word.isalpha() and word not in ("big", "again", "r")
-        )
-        yield f"evalhub {name}", {"seconds": cost.seconds, "megabytes": cost.megabytes}
+    for name, arguments in {
+        "import corpus": f"again {files} -l de-en",
+        "submit": f"again mt0@2 {home}/big/output",
+        "import scores": f"again qe {home}/scores.csv",
+        "import judgments": f"again {home}/judgments.csv",
+        "results": "big",
+        "rescore": "",
+        "compare": "big mt0@1 mt0@2",
+        "judgments": "big",
+        "correlate": "big",
+        "campaign create": "big sample --criterion adequacy --sample 1000",
+        "export corpus": "big",
+        "export translations": "big mt0",
+        "export scores": "big --level document",
+        "export judgments": "big",
+        "ranker train": "r --on small:mt0@2",
+        "ranker evaluate": "r --on big:mt1",
+        "rank": "r --on big:mt1",
+        "export ranking": "r --on big:mt1",
+        "engine set": "copy --kind command --command copy",
+        "translate": "again copy",
+        "import reference": f"again {home}/big/output",
+        "report": "big",
+        "backup": f"{home}/backup.zip",
+    }.items():
+        yield f"evalhub {name}", run_process("evalhub", *f"{name} {arguments}".split())._asdict()
+    with tempfile.TemporaryDirectory(dir=home.parent) as empty:
+        cost = run_process("evalhub", "restore", home / "backup.zip", EVALHUB_HOME=empty)
+    yield "evalhub restore", cost._asdict()
     (home / "backup.zip").unlink()
 
 
-def in_a_child(work: Callable[[], dict]) -> dict:
-    """So that each page has a peak memory and an empty cache of its own."""
-    from django.db import connections
+def measure(part: str, size: int, home: Path) -> None:
+    with started(home), override_settings(**UNSENT_MAIL):
+        from benchmarks import visits
 
-    connections.close_all()
-    reader, writer = os.pipe()
-    if not os.fork():
-        try:
-            found = work() | {
-                "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            }
-            os.write(writer, pickle.dumps(found))
-        finally:
-            os._exit(0)
-    os.close(writer)
-    os.wait()
-    with os.fdopen(reader, "rb") as answer:
-        return pickle.load(answer)
-
-
-def timed(client, path: str) -> dict:
-    """The first visit, and the best of later ones, of which a slow page gets fewer."""
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 5 and sum(times) < 2):
-        with CaptureQueriesContext(connection) as queries:
-            start = time.perf_counter()
-            reply = client.get(path)
-            reply.getvalue()
-            times.append(time.perf_counter() - start)
-    return {
-        "first": times[0],
-        "seconds": min(times[1:]),
-        "queries": len(queries),
-        "status": reply.status_code,
-    }
-
-
-def pages() -> Iterator[tuple[str, dict]]:
-    from django.test import Client
-
-    from benchmarks.routes import address, first_rows, routes
-    from evalhub.accounts.models import User
-    from evalhub.judging.links import judge_path
-    from evalhub.judging.models import Judge
-
-    client, ids = Client(SERVER_NAME="localhost"), first_rows()
-    client.force_login(
-        User.objects.get(username="admin"), "django.contrib.auth.backends.ModelBackend"
-    )
-    client.get("/admin/accounts/project/")  # loads the templates that all pages share
-    paths = {name: address(name, entry, ids, "mt0@1", "mt0@2") for name, entry in routes()}
-    paths["the judge's next item"] = judge_path(Judge.objects.get(name="timed")) + "work/"
-    for name, path in paths.items():
-        if (
-            name not in NOT_TIMED
-            and (found := in_a_child(lambda path=path: timed(client, path))).pop("status") == 200
-        ):
-            yield name, found
-
-
-def measure(size: int, home: Path, parts: str) -> None:
-    with started(home):
-        if "build" in parts:
+        if part == "build":
             build(size)
             (home / "big").mkdir()
             Texts(size).write(home / "big")
-        else:
-            found = dict(commands(home, size) if "commands" in parts else pages())
-            (home / f"{parts}.json").write_text(json.dumps(found))
+        timings = {"commands": commands(home, size), "pages": visits.pages()}
+        timings["writes"] = visits.writes(home)
+        (home / f"{part}.json").write_text(json.dumps(dict(timings.get(part, ()))))
 
 
 def results(size: int, folder: Path) -> dict[str, dict]:
     """Each part in a process of its own. What a kept folder has already is not done again."""
-    home = folder / str(size)
-    for part, product in {
-        "build": "big",
-        "commands": "commands.json",
-        "pages": "pages.json",
-    }.items():
-        if not (home / product).exists():
+    home, found = folder / str(size), {}
+    for part in PARTS:
+        if not (home / f"{part}.json").exists():
             command = [sys.executable, "-m", "benchmarks.scale", "--part", part, str(size), home]
             subprocess.check_call(command, stdout=sys.stderr)
-    return {
-        name: x
-        for part in ("commands", "pages")
-        for name, x in json.loads((home / f"{part}.json").read_text()).items()
-    }
+        found |= json.loads((home / f"{part}.json").read_text())
+    return found
 
 
 def table(small: dict[str, dict], large: dict[str, dict]) -> str:
-    rows = [
-        [
-            name,
-            a["seconds"],
-            b["seconds"],
-            b["seconds"] / a["seconds"],
-            b.get("first"),
-            a.get("queries"),
-            b.get("queries"),
-            a["megabytes"],
-            b["megabytes"],
-        ]
-        for name, a in small.items()
-        if (b := large.get(name))
-    ]
-    headings = [
-        "",
-        "Seconds",
-        "At 10×",
-        "Growth",
-        "First visit",
-        "Queries",
-        "At 10×",
-        "Peak MB",
-        "At 10×",
-    ]
-    formats = ["", ".3f", ".3f", ".1f", ".2f", "", "", ".0f", ".0f"]
-    return tabulate(sorted(rows, key=lambda row: -row[2]), headings, "github", formats)
+    rows = []
+    for name in small.keys() | large.keys():
+        a, b = small.get(name, {}), large.get(name, {})
+        both = [(a.get(key), b.get(key)) for key in ("seconds", "first", "queries", "megabytes")]
+        growth = b["seconds"] / a["seconds"] if all(both[0]) else None
+        statuses = {str(one.get("status", "")) for one in (a, b)}
+        refusals = [status for status in statuses if status and not status.startswith("2")]
+        rows.append([" ".join([name, *refusals]), growth, *chain(*both)])
+    titles = ("Seconds", "First", "Queries", "Peak MB")
+    headings = ["", "Growth", *chain(*((title, "At 10×") for title in titles))]
+    formats = ["", ".1f", ".3f", ".3f", ".2f", ".2f", "", "", ".0f", ".0f"]
+    return tabulate(sorted(rows, key=lambda row: -(row[3] or 0)), headings, "github", formats)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--part"]:
-        measure(int(sys.argv[3]), Path(sys.argv[4]), sys.argv[2])
+        measure(sys.argv[2], int(sys.argv[3]), Path(sys.argv[4]))
     else:
         with tempfile.TemporaryDirectory() as scratch:
             size, folder = int((*sys.argv[1:], 100_000)[0]), Path((*sys.argv[2:], scratch)[0])

@@ -144,7 +144,7 @@ def rank(options: Namespace) -> None:
     ranking = _ranked(options)
     if options.campaign:
         campaign = services.review_rejected(
-            ranking, options.campaign, options.criteria or ["adequacy"]
+            ranking, options.campaign, options.criteria or ["adequacy"], sample=options.sample
         )
         say(f"Drafted the campaign {campaign} on the rejected. Add judges, then start it.")
     found = [one for batch in rankings.in_order(ranking, why=options.why) for one in batch]

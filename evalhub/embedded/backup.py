@@ -10,7 +10,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -155,15 +155,30 @@ def _restore_all(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
         executor.migrate(
             list({node[0]: node for node in sorted(shaped_by) if node in graph}.values())
         )
-        cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # migrations make some immediate
-        for table in _tables():
-            if table in manifest["tables"]:
+        with _foreign_keys_checked_last(cursor):
+            for table in filter(manifest["tables"].__contains__, _tables()):
                 with archive.open(f"tables/{table}") as member:
                     _restore_table(cursor, table, manifest["tables"][table], member)
-        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
     for name in archive.namelist():
         if name.startswith("files/"):
             _restore_file(archive, name)
+
+
+@contextmanager
+def _foreign_keys_checked_last(cursor: Any) -> Iterator[None]:
+    """A key that is added is checked by one join, and one that is there by a query a row."""
+    cursor.execute(
+        """SELECT relname, conname, pg_get_constraintdef(k.oid)
+           FROM pg_constraint k JOIN pg_class t ON t.oid = conrelid
+           WHERE contype = 'f' AND relname = ANY(%s) AND pg_table_is_visible(t.oid)""",
+        [_tables()],
+    )
+    keys = cursor.fetchall()
+    for table, name, _ in keys:
+        cursor.execute(f'ALTER TABLE "{table}" DROP CONSTRAINT "{name}"')
+    yield
+    for table, name, definition in keys:
+        cursor.execute(f'ALTER TABLE "{table}" ADD CONSTRAINT "{name}" {definition}')
 
 
 def _drop_if_empty(cursor: Any) -> None:

@@ -153,7 +153,8 @@ class Assignment(models.Model):
         EXPIRED = "expired"
         LATE = "late"  # answered after others had filled the item: kept, and not counted
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
+    # It goes with its judge, whose campaign is the item's. A cascade here would load every item.
+    item = models.ForeignKey(Item, models.DO_NOTHING, related_name="assignments")
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="assignments", db_index=False)
     sequence = models.PositiveIntegerField(help_text="Among the judge's, from 1.")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIRST)

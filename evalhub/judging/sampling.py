@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evalhub.corpora.columns import at_numbers
+from evalhub.corpora.columns import at_numbers, number_columns
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.judging.protocols import Protocol
@@ -59,7 +60,7 @@ class Sampler:
     def draw(self, protocol: Protocol, size: int | None) -> tuple[list[int], float]:
         """Segments or documents in random order, and the share of the corpus they come from."""
         needs_reference = protocol.shows in ("reference", "both")
-        usable = self.among & self._with_reference() if needs_reference else self.among
+        usable = self.among & self._with_reference if needs_reference else self.among
         if protocol.whole_documents:
             everything, wanted = (
                 np.unique(self.documents[x]) for x in (usable, usable & self.changed)
@@ -77,11 +78,12 @@ class Sampler:
             size = int(np.searchsorted(np.diff(self._starts)[shuffled - 1].cumsum(), size)) + 1
         return shuffled[:size].tolist(), len(wanted) / len(everything)
 
+    @cached_property
     def _with_reference(self) -> Array:
         found = np.zeros(len(self.documents), bool)
         for reference in self.references:
-            numbers = reference.texts.filter(text__regex=r"\S").values_list("number", flat=True)
-            found[np.fromiter(numbers.iterator(50_000), np.int64) - 1] = True
+            numbers = reference.texts.filter(text__regex=r"\S").values("number")
+            found[number_columns(numbers, ["number"])[0].astype(np.int64) - 1] = True
         return found
 
     def drafts(self, protocol: Protocol, units: list[int]) -> Iterator[Draft]:

@@ -12,6 +12,7 @@ from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
+from evalhub.formats import limits
 from evalhub.judging import pool
 from evalhub.judging.models import Assignment, Campaign, Criterion, Item, Judge, new_nonce
 from evalhub.judging.protocols import Protocol, protocol_from
@@ -59,13 +60,12 @@ def create_campaign(
     _check_design(campaign, protocols, submissions, sample)
     for submission in submissions:
         campaign.entrants.create(submission=submission)
-    sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only, among)
-    # Those that show no reference come first, so that every judge rates them before seeing one.
-    for protocol in sorted(protocols, key=lambda protocol: protocol.shows != "nothing"):
-        _fill_pool(add_criterion(campaign, protocol), sampler, sample)
+    _check_judge_count(len(judges))
     for judge in judges:
         person, _, group = judge.partition(":")
         add_judge(campaign, person.strip(), group.strip())
+    sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only, among)
+    _fill_pools(campaign, protocols, sampler, sample)
     record("Added", campaign)
     return campaign
 
@@ -85,6 +85,7 @@ def _check_design(
     problems = {
         "needs a version to judge; submit one first": not count,
         "needs at least one criterion": not protocols,
+        f"can have {limits.CRITERIA} criteria at most": len(protocols) > limits.CRITERIA,
         "names a criterion twice": len({protocol.name for protocol in protocols}) < len(protocols),
         "needs a sample of at least one segment": sample is not None and sample < 1,
         "needs 1 to 100 judgments per item": not 1 <= campaign.per_item <= 100,
@@ -118,20 +119,37 @@ def _measure(protocol: Protocol) -> tuple[Any, ...]:
     return protocol.low, protocol.high, protocol.whole_documents, special, weights
 
 
-def _fill_pool(criterion: Criterion, sampler: Sampler, sample: int | None) -> None:
-    campaign, protocol = criterion.campaign, criterion.protocol
-    units, criterion.share = sampler.draw(protocol, sample)
-    earlier, versions = campaign.items.count(), len(sampler.submissions)
-    each = versions * (versions - 1) // 2 if protocol.widget == "pair" else versions
-    if earlier + len(units) * each > MAX_ITEMS:
-        raise InputError(f"A campaign can have {MAX_ITEMS:,} items. Take a smaller sample.")
+def _fill_pools(
+    campaign: Campaign, protocols: list[Protocol], sampler: Sampler, sample: int | None
+) -> None:
+    # Those that show no reference come first, so that every judge rates them before seeing one.
+    ordered = sorted(protocols, key=lambda protocol: protocol.shows != "nothing")
+    draws, size = [], 0
+    for protocol in ordered:
+        draws.append(sampler.draw(protocol, sample))
+        if (size := size + len(draws[-1][0]) * _most_items(protocol, sampler)) > MAX_ITEMS:
+            raise InputError(f"A campaign can have {MAX_ITEMS:,} items. Take a smaller sample.")
+    for protocol, (units, share) in zip(ordered, draws, strict=True):
+        criterion = add_criterion(campaign, protocol)
+        criterion.share = share
+        _fill_pool(criterion, sampler, units)
+
+
+def _most_items(protocol: Protocol, sampler: Sampler) -> int:
+    """For one segment or document, if no two versions give the same text."""
+    versions = len(sampler.submissions)
+    return versions * (versions - 1) // 2 if protocol.widget == "pair" else versions
+
+
+def _fill_pool(criterion: Criterion, sampler: Sampler, units: list[int]) -> None:
+    protocol, earlier = criterion.protocol, criterion.campaign.items.count()
     for batch in in_batches(sampler.drafts(protocol, units)):
         items = [_item(criterion, earlier + position, draft) for position, draft in batch]
         criterion.seconds += sum(_seconds(protocol, item) for item in items if item.open)
         criterion.asked += sum(item.open > 0 for item in items)
         criterion.item_count += len(Item.objects.bulk_create(items))
     if not protocol.whole_documents:
-        criterion.shared = len(units) * each - criterion.asked
+        criterion.shared = len(units) * _most_items(protocol, sampler) - criterion.asked
     criterion.save()
 
 
@@ -167,10 +185,14 @@ def set_state(campaign: Campaign, state: str) -> None:
     record("Changed", campaign, f"now {state}")
 
 
+def _check_judge_count(count: int) -> None:
+    if count > MAX_JUDGES:
+        raise InputError(f"A campaign can have {MAX_JUDGES:,} judges at most.")
+
+
 def add_judge(campaign: Campaign, name: str, group: str = "", simulated: bool = False) -> Judge:
     check_fields(Judge, name=name, group=group)
-    if campaign.judges.count() >= MAX_JUDGES:
-        raise InputError(f"A campaign can have {MAX_JUDGES:,} judges at most.")
+    _check_judge_count(campaign.judges.count() + 1)
     judge, is_new = campaign.judges.get_or_create(
         name=name, defaults={"group": group, "simulated": simulated}
     )

@@ -145,6 +145,7 @@ class QueuedRanking(serializers.Serializer):
 class Review(serializers.Serializer):
     name = serializers.CharField(help_text="The campaign's.")
     criteria = _names("Protocols' names.", required=True)
+    sample = serializers.IntegerField(required=False, help_text="Segments, if not all.")
     judges = _names("Each is NAME or NAME:GROUP.")
 
 

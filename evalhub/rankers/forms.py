@@ -99,3 +99,6 @@ class ReviewForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         initial=["adequacy"],
     )
+    sample = forms.IntegerField(
+        min_value=1, required=False, help_text="Segments to judge. If empty, all the rejected."
+    )

@@ -218,6 +218,19 @@ def test_results_follow_a_renamed_version(start):
     assert result(campaign, "adequacy")["systems"][0]["version"] == "newer"
 
 
+def test_a_campaign_past_a_limit_is_refused_before_any_item_is_made(corpus, monkeypatch):
+    submit(corpus, "engine", GOOD)
+    monkeypatch.setattr(services, "MAX_ITEMS", 100)
+    monkeypatch.setattr(services, "_fill_pool", pytest.fail)
+    for criteria, judges, message in [
+        (["da", "esa"], [], "100 items"),
+        (["da"], ["a"] * 2001, "2,000 judges"),
+        ([{"name": f"c{n}", "question": "?"} for n in range(101)], [], "100 criteria"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            services.create_campaign(corpus, "c", criteria, judges=judges)
+
+
 def test_pause_close_and_a_new_link(start):
     campaign, judge = start(["da"], sample=3)
     services.set_state(campaign, "paused")

@@ -50,6 +50,7 @@ def _rank(commands: Any, exports: Any) -> None:
     rank.add_argument(
         "--criterion", dest="criteria", **MANY, help="its protocol (default: adequacy)"
     )
+    rank.add_argument("--sample", type=int, metavar="N", help="its segments (default: all)")
     export = _named(exports, "ranking", "export", "write ranked documents' text", on=True)
     export.add_argument("--part", choices=["all", "accepted", "rejected"], default="all")
     output_options(export)
