@@ -48,7 +48,7 @@ def build(size: int) -> None:
 def add_judgments(corpus) -> None:
     from django.db import connection
 
-    from evalhub.judging import services
+    from evalhub.judging import counts, services
 
     names, sample = [f"simulated-{n}" for n in range(JUDGES)], corpus.segment_count // 25
     campaign = services.create_campaign(
@@ -65,7 +65,7 @@ def add_judgments(corpus) -> None:
            FROM judging_item, generate_series(1, %s) n ORDER BY n, id LIMIT %s""",
         [first, JUDGES, each, wanted],
     )
-    services.recount(campaign.judges.all())
+    counts.recount(campaign.judges.all())
     campaign.items.update(open=1)
     services.add_judge(campaign, "timed")
     services.set_state(campaign, "open")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.models import Job
+from evalhub.judging.counts import judgment_count
 from evalhub.judging.models import Campaign
-from evalhub.judging.services import judgment_count
 
 JUDGED = ("projects", "corpora", "systems", "versions", "submissions")
 

@@ -57,6 +57,7 @@ def as_text(study: Any) -> str:
         [row["criterion"], row["level"], row["metric"], row["n"]]
         + ["" if row[name] is None else f"{row[name]:.3f}" for name in measures]
         for row in study["correlations"]
+        if any(row[name] is not None for name in measures)
     ]
     headings = ["Criterion", "Level", "Metric", "n", "Pearson", "Spearman", "Kendall", "Pairwise"]
     advice = [f"{name}: {one['reason']}" for name, one in study["recommended"].items()]

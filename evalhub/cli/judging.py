@@ -11,7 +11,7 @@ from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.work import find_corpus, running_jobs, site_url
 from evalhub.exchange import judgments as files
-from evalhub.judging import links, results, services
+from evalhub.judging import counts, links, results, services
 from evalhub.judging.models import Campaign
 from scoring import InputError
 
@@ -57,7 +57,7 @@ def change_judge(options: Namespace) -> None:
 
 def show(options: Namespace) -> None:
     campaign = _campaign(options)
-    progress, site = services.progress(campaign), site_url(options)
+    progress, site = counts.progress(campaign), site_url(options)
     judges = [
         {
             "judge": j.name,

@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 GATE_FAILED = 1
@@ -22,9 +23,14 @@ def present(options: Namespace, document: Any, as_text: str | Callable[[], str])
 
 
 def table(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    """A column with nothing in it is left out."""
     from tabulate import tabulate
 
-    return tabulate(rows, headers, disable_numparse=True)
+    filled = [
+        not rows or any(row[at] not in ("", None) for row in rows) for at in range(len(headers))
+    ]
+    kept = [list(compress(row, filled)) for row in (headers, *rows)]
+    return tabulate(kept, "firstrow", disable_numparse=True)
 
 
 def with_interval(cell: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 import scoring
 from evalhub.corpora.models import Corpus
-from evalhub.judging import services
+from evalhub.judging import counts, services
 from evalhub.judging.models import Assignment, Campaign, Item, new_nonce
 
 CRITERIA = ("fluency", "adequacy", "usability")
@@ -46,7 +46,7 @@ def _simulate(campaign: Campaign) -> None:
             for item, given in zip(items, scores, strict=True)
         )
     campaign.items.update(open=0)
-    services.recount(campaign.judges.all())
+    counts.recount(campaign.judges.all())
 
 
 def _qualities(item: Item, references: dict[int, str]) -> list[float]:

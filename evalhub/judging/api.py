@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from evalhub.accounts.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
-from evalhub.judging import links, results, services
+from evalhub.judging import counts, links, results, services
 from evalhub.judging.models import Campaign, Judge
 from scoring import InputError
 
@@ -80,18 +80,18 @@ class CampaignViewSet(
 
     @extend_schema(parameters=[Confirmation])
     def destroy(self, request: Request, *arguments: Any, **options: Any) -> Response:
-        count = services.judgment_count(self.get_object())
+        count = counts.judgment_count(self.get_object())
         if request.query_params.get("judgments", "0") != str(count):
             raise InputError(
                 f"This would delete {count} judgments. To confirm, add ?judgments={count}."
             )
         return super().destroy(request, *arguments, **options)
 
-    @extend_schema(responses={200: resolve_type_hint(services.Progress)})
+    @extend_schema(responses={200: resolve_type_hint(counts.Progress)})
     @action(detail=True)
     def progress(self, request: Request, pk: str) -> Response:
         """The effort, and how much of it is done."""
-        return Response(services.progress(self.get_object()))
+        return Response(counts.progress(self.get_object()))
 
     @extend_schema(responses=_JUDGMENTS)
     @action(detail=True)

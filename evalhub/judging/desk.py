@@ -10,7 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
-from evalhub.judging import answers, links, pool, screens, services
+from evalhub.judging import answers, counts, links, pool, screens
 from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
 from evalhub.judging.protocols import Protocol
 from scoring import InputError
@@ -164,7 +164,7 @@ def _share_left(campaign: Campaign) -> int:
     """About how many items are left for each judge. It is counted only every few seconds."""
 
     def count() -> int:
-        progress = services.progress(campaign)
+        progress = counts.progress(campaign)
         places = progress["judgments_wanted"] - progress["judgments_done"]
         return -(-places // max(campaign.judges.filter(active=True).count(), campaign.per_item))
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from evalhub.corpora.columns import copy_rows, in_batches
 from evalhub.formats.ratings import Rating
-from evalhub.judging import services
+from evalhub.judging import counts, services
 from evalhub.judging.models import Campaign, Criterion, Judge
 
 _COLUMNS = "place criterion number document submission judge kind scores spans comment seconds"
@@ -79,7 +79,7 @@ def store(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, int, int
     with connection.cursor() as cursor:
         cursor.execute(_INCOMING)
         count, judges = _stage(campaign, ratings)
-        items = services.progress(campaign)["items"]
+        items = counts.progress(campaign)["items"]
         values: dict[str, Any] = {
             "campaign": campaign.pk,
             "items": items,
@@ -95,7 +95,7 @@ def store(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, int, int
         added, revised = cursor.fetchone()
         cursor.execute("DROP TABLE incoming; RESET enable_nestloop")
     if added or revised:
-        services.recount(Judge.objects.filter(pk__in=judges))
+        counts.recount(Judge.objects.filter(pk__in=judges))
     return added, revised, count - added - revised
 
 

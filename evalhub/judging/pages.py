@@ -10,7 +10,7 @@ from evalhub.accounts.console import Request, form_page, page, route, visible
 from evalhub.accounts.models import Role
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
-from evalhub.judging import links, results, services
+from evalhub.judging import counts, links, results, services
 from evalhub.judging.forms import CampaignForm
 from evalhub.judging.models import Assignment, Campaign
 from evalhub.scores import charts
@@ -55,7 +55,7 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
         "campaign": found,
         "may_edit": may_edit,
         "judges": judges,
-        "progress": services.progress(found),
+        "progress": counts.progress(found),
     }
     context |= {"remarks": remarks.select_related("judge", "item")[:REMARKS_SHOWN]}
     if may_edit and (open_path := links.open_path(found)):

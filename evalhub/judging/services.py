@@ -2,32 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any, TypedDict
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Aggregate, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
 
 from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.formats import limits
 from evalhub.judging import pool
-from evalhub.judging.models import Assignment, Campaign, Criterion, Item, Judge, new_nonce
+from evalhub.judging.items import fill_pool
+from evalhub.judging.models import Campaign, Criterion, Judge, new_nonce
 from evalhub.judging.protocols import Protocol, protocol_from
-from evalhub.judging.sampling import Draft, Sampler
+from evalhub.judging.sampling import Sampler
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
 from scoring import InputError
 from scoring.arrays import Array
 
-MAX_ITEMS = 500_000
 MAX_JUDGES = 2000
 MAX_SIDE_BY_SIDE = 8
-# For the estimate of effort: seconds to answer, and characters read in a second.
-_ANSWER_SECONDS = {"scale": 3, "pair": 4, "slider": 5, "spans": 20, "mqm": 40}
-_READING_SPEED = 20
 _MOVES = {"open": ("draft", "paused"), "paused": ("open",), "closed": ("draft", "open", "paused")}
 
 
@@ -65,7 +59,9 @@ def create_campaign(
         person, _, group = judge.partition(":")
         add_judge(campaign, person.strip(), group.strip())
     sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only, among)
-    _fill_pools(campaign, protocols, sampler, sample)
+    # Those that show no reference come first, so that every judge rates them before seeing one.
+    protocols.sort(key=lambda protocol: protocol.shows != "nothing")
+    fill_pool([add_criterion(campaign, protocol) for protocol in protocols], sampler, sample)
     record("Added", campaign)
     return campaign
 
@@ -119,64 +115,6 @@ def _measure(protocol: Protocol) -> tuple[Any, ...]:
     return protocol.low, protocol.high, protocol.whole_documents, special, weights
 
 
-def _fill_pools(
-    campaign: Campaign, protocols: list[Protocol], sampler: Sampler, sample: int | None
-) -> None:
-    # Those that show no reference come first, so that every judge rates them before seeing one.
-    ordered = sorted(protocols, key=lambda protocol: protocol.shows != "nothing")
-    draws, size = [], 0
-    for protocol in ordered:
-        draws.append(sampler.draw(protocol, sample))
-        if (size := size + len(draws[-1][0]) * _most_items(protocol, sampler)) > MAX_ITEMS:
-            raise InputError(f"A campaign can have {MAX_ITEMS:,} items. Take a smaller sample.")
-    for protocol, (units, share) in zip(ordered, draws, strict=True):
-        criterion = add_criterion(campaign, protocol)
-        criterion.share = share
-        _fill_pool(criterion, sampler, units)
-
-
-def _most_items(protocol: Protocol, sampler: Sampler) -> int:
-    """For one segment or document, if no two versions give the same text."""
-    versions = len(sampler.submissions)
-    return versions * (versions - 1) // 2 if protocol.widget == "pair" else versions
-
-
-def _fill_pool(criterion: Criterion, sampler: Sampler, units: list[int]) -> None:
-    protocol, earlier = criterion.protocol, criterion.campaign.items.count()
-    for batch in in_batches(sampler.drafts(protocol, units)):
-        items = [_item(criterion, earlier + position, draft) for position, draft in batch]
-        criterion.seconds += sum(_seconds(protocol, item) for item in items if item.open)
-        criterion.asked += sum(item.open > 0 for item in items)
-        criterion.item_count += len(Item.objects.bulk_create(items))
-    if not protocol.whole_documents:
-        criterion.shared = len(units) * _most_items(protocol, sampler) - criterion.asked
-    criterion.save()
-
-
-def _item(criterion: Criterion, position: int, draft: Draft) -> Item:
-    campaign, protocol = criterion.campaign, criterion.protocol
-    tie = protocol.widget == "pair" and len(draft.panels) == 1  # which needs no judge
-    return Item(
-        campaign=campaign,
-        criterion=criterion,
-        position=position,
-        blind=protocol.shows == "nothing",
-        open=0 if tie else campaign.per_item,
-        **draft._asdict(),
-    )
-
-
-def _seconds(protocol: Protocol, item: Item) -> float:
-    passages = [
-        *item.content["translations"],
-        *filter(None, map(item.content.get, ("source", "reference"))),
-    ]
-    reading = sum(len(passage[1]) for passage in passages) / _READING_SPEED
-    return reading + _ANSWER_SECONDS[protocol.widget] * (
-        len(item.panels) if protocol.whole_documents else 1
-    )
-
-
 def set_state(campaign: Campaign, state: str) -> None:
     allowed = (state, *_MOVES.get(state, ())) if state in _MOVES else ()
     if not Campaign.objects.filter(pk=campaign.pk, state__in=allowed).update(state=state):
@@ -225,57 +163,3 @@ def change_judge(judge: Judge, new_link: bool = False, **changes: Any) -> Judge:
     if not judge.active:
         pool.take_back(judge.assignments.all())
     return judge
-
-
-class Progress(TypedDict):
-    items: int
-    judgments_wanted: int
-    judgments_done: int
-    saved_by_identical_outputs: int
-    skipped: int
-    estimated_hours: float
-    problems: list[str]
-
-
-def progress(campaign: Campaign) -> Progress:
-    judges = campaign.judges.aggregate(
-        firsts=Sum(F("done") - F("checks"), default=0),
-        skips=Sum("skipped", default=0),
-        at_work=Count("pk", filter=Q(active=True)),
-    )
-    fields = ("item_count", "asked", "shared", "seconds")
-    items, asked, shared, seconds = campaign.criteria.aggregate(
-        **{f"all_{name}": Sum(name, default=0) for name in fields}
-    ).values()
-    each, at_work = campaign.per_item, judges["at_work"]
-    too_few = campaign.state in ("draft", "open") and at_work < each
-    return {
-        "items": items,
-        "judgments_wanted": max(asked * each, judges["firsts"]),  # imported ones were never asked
-        "judgments_done": judges["firsts"],
-        "saved_by_identical_outputs": shared * each,
-        "skipped": judges["skips"],
-        "estimated_hours": seconds * each / (1 - campaign.checks / 100) / 3600,
-        "problems": [f"Each item needs {each} judges, and there are {at_work}."] * too_few,
-    }
-
-
-def judgment_count(campaign: Campaign) -> int:
-    return int(campaign.judges.aggregate(n=Sum("done", default=0))["n"])
-
-
-def recount(judges: QuerySet[Judge]) -> None:
-    """After their assignments were written in bulk."""
-
-    def own(value: Aggregate) -> Coalesce:
-        rows = Assignment.objects.filter(judge=OuterRef("pk")).values("judge")
-        return Coalesce(Subquery(rows.annotate(value=value).values("value")), 0)
-
-    done, first = Q(state=Assignment.State.DONE), Q(kind=Assignment.Kind.FIRST)
-    judges.update(
-        sequence=own(Max("sequence")),
-        done=own(Count("pk", filter=done)),
-        checks=own(Count("pk", filter=done & ~first)),
-        skipped=own(Count("pk", filter=first & Q(state=Assignment.State.SKIPPED))),
-        revision=F("revision") + 1,
-    )

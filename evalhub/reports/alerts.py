@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs.models import Job
+from evalhub.judging.counts import judgment_count
 from evalhub.judging.models import Assignment, Campaign, Item
-from evalhub.judging.services import judgment_count
 from evalhub.reports.models import Notice
 from evalhub.reports.services import announce
 from evalhub.scores import results

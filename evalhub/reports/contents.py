@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 from evalhub.calibration import services as calibration
 from evalhub.corpora.models import Corpus
+from evalhub.judging.counts import judgment_count
 from evalhub.judging.results import CriterionResult, judgments
-from evalhub.judging.services import judgment_count
 from evalhub.rankers.models import Ranker, Ranking
 from evalhub.scores import charts, results
 from evalhub.scores.services import metrics_for
 
 TREND_VERSIONS = 20
+NEW_VERSIONS_NAMED = 3
+"""The best of those with no earlier version to be measured against."""
 _CHANGES = {"better": "better", "worse": "worse", "unclear": "no clear change", "same": "the same"}
 
 
@@ -44,9 +46,16 @@ class CorpusContents:
         """Since the last report, each with whether it is `better`, `worse` or neither."""
         now = self.state()
         earlier = before or {"submissions": [], "revision": now["revision"], "judgments": 0}
-        for entry in self.board["systems"]:
-            if entry["submission"] not in earlier["submissions"] and (before or entry["newest"]):
-                yield results.news_of(entry, self.metric)
+        news = [
+            results.news_of(entry, self.metric)
+            for entry in self.board["systems"]
+            if entry["submission"] not in earlier["submissions"] and (before or entry["newest"])
+        ]
+        plain = [one for one in news if not one[0]]
+        left_out = plain[NEW_VERSIONS_NAMED:]
+        yield from (one for one in news if one not in left_out)
+        if left_out:
+            yield "", f"Other new versions: {len(left_out)}."
         if now["revision"] != earlier["revision"]:
             yield "", "The references have changed, so scores differ from the last report's."
         if (added := now["judgments"] - earlier["judgments"]) > 0:

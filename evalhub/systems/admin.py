@@ -22,7 +22,7 @@ class MadeByUpload(ScopedAdmin):
 
 @admin.register(System, site=site)
 class SystemAdmin(MadeByUpload):
-    list_display = ["history", "project", "version_count", "is_human", "edit"]
+    list_display = ["history", "project", "version_count", "kind", "edit"]
     list_display_links = None
     list_filter = [("project", VisibleChoices), "is_human"]
     search_fields = ["name"]
@@ -39,6 +39,10 @@ class SystemAdmin(MadeByUpload):
     @admin.display(description="Versions")
     def version_count(self, system: Any) -> int:
         return system.version_count
+
+    @admin.display(ordering="is_human")
+    def kind(self, system: System) -> str:
+        return "Human" if system.is_human else "Machine"
 
     @admin.display(description="")
     def edit(self, system: System) -> str:

@@ -11,7 +11,7 @@ from django.test import Client
 from evalhub.corpora.references import store
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.jobs import runner
-from evalhub.judging import links, services
+from evalhub.judging import counts, links, services
 from evalhub.judging.models import Assignment
 from evalhub.judging.protocols import BUILT_IN
 from evalhub.judging.results import judgments
@@ -105,7 +105,7 @@ def test_each_item_gets_its_number_of_different_judges_in_balanced_positions(sta
     done = Assignment.objects.filter(state="done")
     assert set(Counter(done.values_list("item", flat=True)).values()) == {2}
     assert Counter(done.values_list("rotation", flat=True)) == {0: 30, 1: 30}
-    assert services.progress(campaign)["judgments_done"] == 60
+    assert counts.progress(campaign)["judgments_done"] == 60
 
 
 def test_one_submit_twice_then_revised_is_one_judgment_with_its_history(start):
@@ -143,7 +143,7 @@ def test_skipped_abandoned_and_removed_work_returns_and_a_late_answer_is_kept_ap
     assert leaver.rate().status_code == 403
     Assignment.objects.exclude(judge=worker.judge).update(updated=F("updated") - timedelta(hours=1))
     worker.finish()
-    assert services.progress(campaign)["judgments_done"] == 8
+    assert counts.progress(campaign)["judgments_done"] == 8
     assert sleeper.rate().status_code == 200
     assert Counter(Assignment.objects.values_list("state", flat=True)) == {
         "done": 8,
@@ -161,10 +161,10 @@ def test_a_judges_counts_follow_answers_revisions_and_skips(start):
     for sequence in (1, 2, check.sequence):
         judge.answer(sequence=sequence, skip=True, comment="no")
     judge.answer(sequence=2, scores=[3])
-    counts = campaign.judges.values_list("done", "checks", "skipped", "sequence")
-    kept = counts.get()
-    services.recount(campaign.judges.all())
-    assert kept == counts.get()
+    stored = campaign.judges.values_list("done", "checks", "skipped", "sequence")
+    kept = stored.get()
+    counts.recount(campaign.judges.all())
+    assert kept == stored.get()
     assert (kept[0], kept[2]) == (38, 1)
 
 
@@ -220,8 +220,8 @@ def test_results_follow_a_renamed_version(start):
 
 def test_a_campaign_past_a_limit_is_refused_before_any_item_is_made(corpus, monkeypatch):
     submit(corpus, "engine", GOOD)
-    monkeypatch.setattr(services, "MAX_ITEMS", 100)
-    monkeypatch.setattr(services, "_fill_pool", pytest.fail)
+    monkeypatch.setattr("evalhub.judging.items.MAX_ITEMS", 100)
+    monkeypatch.setattr("evalhub.judging.items._add_items", pytest.fail)
     for criteria, judges, message in [
         (["da", "esa"], [], "100 items"),
         (["da"], ["a"] * 2001, "2,000 judges"),
@@ -235,7 +235,7 @@ def test_pause_close_and_a_new_link(start):
     campaign, judge = start(["da"], sample=3)
     services.set_state(campaign, "paused")
     assert judge.rate().json() == {"status": "paused"}
-    assert services.judgment_count(campaign) == 1
+    assert counts.judgment_count(campaign) == 1
     services.set_state(campaign, "closed")
     assert "closed" in judge.answer(sequence=1, scores=[9]).text
     with pytest.raises(InputError, match="closed cannot become open"):
@@ -262,7 +262,7 @@ def test_identical_outputs_are_judged_once_unless_their_context_differs(start):
 def test_judging_only_what_changed_gives_the_whole_corpuss_difference(start):
     campaign, judge = start(["adequacy"], new=CHANGED, changed_only=True, sample=6)
     judge.finish()
-    assert services.judgment_count(campaign) == 12
+    assert counts.judgment_count(campaign) == 12
     assert result(campaign, "adequacy")["systems"][0]["change"]["delta"] == pytest.approx(0.75)
     assert judgments(campaign.corpus)["criteria"] == {}
 
@@ -270,7 +270,7 @@ def test_judging_only_what_changed_gives_the_whole_corpuss_difference(start):
 def test_identical_outputs_tie_in_pairwise_preference_unasked(start):
     campaign, judge = start(["pairwise"], new=CHANGED)
     judge.finish()
-    assert services.judgment_count(campaign) == 15
+    assert counts.judgment_count(campaign) == 15
     assert [entry["mean"] for entry in result(campaign, "pairwise")["systems"]] == [62.5, 37.5]
 
 

@@ -17,6 +17,7 @@ from evalhub.jobs.models import Job
 from evalhub.judging import services as judging
 from evalhub.reports import alerts, delivery, files
 from evalhub.reports import services as reports
+from evalhub.reports.contents import CorpusContents
 from evalhub.schedules import services as schedules
 from evalhub.schedules.models import Schedule
 from tests.servers import http_server
@@ -209,6 +210,14 @@ def test_with_no_mail_server_an_invitation_stores_nothing(cast, settings):
     )
     assert "cannot send e-mail" in reply.text
     assert not User.objects.filter(email="n@example.com").exists()
+
+
+def test_a_report_names_the_best_few_of_many_new_systems(corpus):
+    for number in range(5):
+        submit(corpus, f"mt{number}", GOOD[: 10 * number] + POOR[10 * number :])
+    lines = [text for _, text in CorpusContents(corpus).changes(None)]
+    assert [line[:5] for line in lines[:3]] == ["mt4@1", "mt3@1", "mt2@1"]
+    assert lines[3:] == ["Other new versions: 2."]
 
 
 def test_the_log_says_who_changed_what_and_outlives_the_thing(corpus, api, pages):

@@ -16,6 +16,12 @@ def at(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
 
 
 @register.filter
+def shortened(name: str, size: int) -> str:
+    """In the middle, since long names mostly differ at their ends."""
+    return name if len(name) <= size else f"{name[: size // 3]}…{name[size // 3 + 1 - size :]}"
+
+
+@register.filter
 def is_number(cell: object) -> bool:
     return isinstance(cell, int | float)
 

@@ -1,0 +1,62 @@
+"""How much is judged, read from the counts that judges and criteria keep."""
+
+from typing import TypedDict
+
+from django.db.models import Aggregate, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from evalhub.judging.models import Assignment, Campaign, Judge
+
+
+class Progress(TypedDict):
+    items: int
+    judgments_wanted: int
+    judgments_done: int
+    saved_by_identical_outputs: int
+    skipped: int
+    estimated_hours: float
+    problems: list[str]
+
+
+def progress(campaign: Campaign) -> Progress:
+    judges = campaign.judges.aggregate(
+        firsts=Sum(F("done") - F("checks"), default=0),
+        skips=Sum("skipped", default=0),
+        at_work=Count("pk", filter=Q(active=True)),
+    )
+    fields = ("item_count", "asked", "shared", "seconds")
+    items, asked, shared, seconds = campaign.criteria.aggregate(
+        **{f"all_{name}": Sum(name, default=0) for name in fields}
+    ).values()
+    each, at_work = campaign.per_item, judges["at_work"]
+    too_few = campaign.state in ("draft", "open") and at_work < each
+    return {
+        "items": items,
+        "judgments_wanted": max(asked * each, judges["firsts"]),  # imported ones were never asked
+        "judgments_done": judges["firsts"],
+        "saved_by_identical_outputs": shared * each,
+        "skipped": judges["skips"],
+        "estimated_hours": seconds * each / (1 - campaign.checks / 100) / 3600,
+        "problems": [f"Each item needs {each} judges, and there are {at_work}."] * too_few,
+    }
+
+
+def judgment_count(campaign: Campaign) -> int:
+    return int(campaign.judges.aggregate(n=Sum("done", default=0))["n"])
+
+
+def recount(judges: QuerySet[Judge]) -> None:
+    """After their assignments were written in bulk."""
+
+    def own(value: Aggregate) -> Coalesce:
+        rows = Assignment.objects.filter(judge=OuterRef("pk")).values("judge")
+        return Coalesce(Subquery(rows.annotate(value=value).values("value")), 0)
+
+    done, first = Q(state=Assignment.State.DONE), Q(kind=Assignment.Kind.FIRST)
+    judges.update(
+        sequence=own(Max("sequence")),
+        done=own(Count("pk", filter=done)),
+        checks=own(Count("pk", filter=done & ~first)),
+        skipped=own(Count("pk", filter=first & Q(state=Assignment.State.SKIPPED))),
+        revision=F("revision") + 1,
+    )
