@@ -17,7 +17,7 @@ from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile, limited
 from evalhub.formats.multilingual import fits
 from evalhub.formats.readers import check_row, unwrapped
-from evalhub.formats.records import Reading, Row
+from evalhub.formats.records import Reading, Row, is_storable
 from evalhub.formats.spool import Spool
 from scoring.text.languages import tag_for
 
@@ -236,14 +236,11 @@ def _span(span: dict[str, Any]) -> dict[str, Any]:
     start, end = span.get("start", span.get("start_i")), span.get("end", span.get("end_i"))
     placed = isinstance(start, int) and isinstance(end, int)
     category = span.get("category") or span.get("error_type") or ""
-    return {
-        "start": start if placed else None,
-        "end": end if placed else None,
-        "severity": str(span.get("severity", "")).lower().replace("\0", ""),
-        "category": ("/".join(category) if isinstance(category, list) else str(category)).replace(
-            "\0", ""
-        ),
-    }
+    category = "/".join(category) if isinstance(category, list) else str(category)
+    if not is_storable((severity := str(span.get("severity", "")).lower()) + category):
+        raise ValueError
+    start, end = (start, end) if placed else (None, None)
+    return {"start": start, "end": end, "severity": severity, "category": category}
 
 
 def _from_mqm(file: InputFile) -> list[Rating]:

@@ -7,12 +7,13 @@ import numpy as np
 from django.db.models import QuerySet
 
 from evalhub.corpora.columns import number_columns
+from evalhub.judging.counts import judgment_count
 from evalhub.judging.models import Assignment, Criterion, Item
 from scoring.arrays import Array, offsets_of
 from scoring.stats.agreement import JudgeScales, Rated, dense
 
 TIE = 50
-ITEMS_A_PART = 10_000
+JUDGMENTS_A_PART = 50_000
 _MOST_PANELS = 100
 _KIND = "array_position(ARRAY['first', 'repeat', 'control'], kind::text)"
 
@@ -89,8 +90,11 @@ def _versions_behind(items: QuerySet[Item]) -> Array:
 def ratings_of(criteria: Sequence[Criterion]) -> Iterator[Ratings]:
     for criterion in criteria:
         ids = number_columns(criterion.items.values("id"), ["id"])[0].astype(np.int64)
-        for start in range(0, len(ids), ITEMS_A_PART):
-            span = ids[start : start + ITEMS_A_PART][[0, -1]].tolist()
+        campaign = criterion.campaign
+        each = max(campaign.per_item, judgment_count(campaign) // max(len(ids), 1))
+        step = max(1, JUDGMENTS_A_PART // each)
+        for start in range(0, len(ids), step):
+            span = ids[start : start + step][[0, -1]].tolist()
             items = criterion.items.filter(id__range=span)
             done = Assignment.objects.filter(
                 item__in=items, item__id__range=span, state=Assignment.State.DONE

@@ -175,7 +175,7 @@ def test_results_are_the_same_in_any_number_of_parts(start, monkeypatch, name):
         judge.finish()
     whole = json.dumps(result(campaign, name))
     campaign.corpus.findings.all().delete()
-    monkeypatch.setattr("evalhub.judging.ratings.ITEMS_A_PART", 3)
+    monkeypatch.setattr("evalhub.judging.ratings.JUDGMENTS_A_PART", 6)
     rounded = {"parse_float": lambda text: round(float(text), 9)}
     assert json.loads(json.dumps(result(campaign, name)), **rounded) == json.loads(whole, **rounded)
 

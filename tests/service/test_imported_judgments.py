@@ -160,6 +160,13 @@ def test_a_bad_row_is_refused_and_nothing_is_stored(corpus, judged, row, message
     assert not corpus.campaigns.exists()
 
 
+@pytest.mark.parametrize("escape", ["ud800", "u0000"])
+def test_spans_that_the_database_cannot_hold_are_refused(judged, escape):
+    spans = f'"[{{""severity"": ""\\{escape}""}}]"'
+    with pytest.raises(InputError, match="line 2: its error spans cannot be read"):
+        judged(f"{HEADER.strip()},spans\nmt,1,a,esa,5,{spans}\n")
+
+
 def test_a_second_import_revises_and_keeps_the_history(judged):
     assert [judged(f"{HEADER}mt,1,a,da,{x}\n")[:3] for x in (0, 0, 7)] == [
         (1, 0, 0),
