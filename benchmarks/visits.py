@@ -3,12 +3,15 @@
 import os
 import pickle
 import resource
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import IO
 
+import httpx
 from django.db import connection, connections, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -79,17 +82,26 @@ def pages() -> Iterator[tuple[str, dict]]:
                 yield f"GET {name}", found
 
 
+def encode(body: dict, stream: IO[bytes]) -> httpx.Headers:
+    """Into a file, so that the sender's copy of an upload is not counted as memory."""
+    fields = {name: value for name, value in body.items() if not isinstance(value, Path)}
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(body[name].open("rb")) for name in body.keys() - fields}
+        content = {"data": fields, "files": files} if files else {"json": fields}
+        message = httpx.Request("POST", "/", **content)
+        stream.writelines(message.stream)
+    stream.seek(0)
+    return message.headers
+
+
 def write(view: Callable, method: str, path: str, body: dict, pk: dict) -> tuple[int, float]:
     """It is undone, so the jobs that it queues never run. The commands time those."""
-    with transaction.atomic(), ExitStack() as files:
+    with transaction.atomic(), tempfile.TemporaryFile() as stream:
         make_way(method, path)
-        opened = {
-            name: files.enter_context(x.open("rb"))
-            for name, x in body.items()
-            if isinstance(x, Path)
-        }
-        send = getattr(APIRequestFactory(SERVER_NAME="localhost"), method)
-        request = send(path, body | opened, format="multipart" if opened else "json")
+        headers = encode(body, stream)
+        sent = {"CONTENT_LENGTH": headers["Content-Length"], "wsgi.input": stream}
+        factory = APIRequestFactory(SERVER_NAME="localhost")
+        request = factory.generic(method, path, content_type=headers["Content-Type"], **sent)
         force_authenticate(request, User.objects.get(username="admin"))
         start = time.perf_counter()
         status = view(request, **pk).render().status_code
