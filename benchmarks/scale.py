@@ -62,8 +62,9 @@ def add_judgments(corpus) -> None:
              scores, spans, comment, seconds, history, updated)
            SELECT id, %s + (position + n) %% %s, position, 'first', 'done', 0,
              jsonb_build_array((id * 37 + n * 11) %% 101), '[]', '', 10, '[]', now()
-           FROM judging_item, generate_series(1, %s) n ORDER BY n, id LIMIT %s""",
-        [first, JUDGES, each, wanted],
+           FROM judging_item, generate_series(1, %s) n WHERE campaign_id = %s
+           ORDER BY n, id LIMIT %s""",
+        [first, JUDGES, each, campaign.pk, wanted],
     )
     counts.recount(campaign.judges.all())
     campaign.items.update(open=1)
@@ -116,11 +117,13 @@ def commands(home: Path, size: int) -> Iterator[tuple[str, dict]]:
         "export ranking": "r --on big:mt1",
         "engine set": "copy --kind command --command copy",
         "translate": "again copy",
+        "compare (just after that)": "again mt0 copy",
         "import reference": f"again {home}/big/output",
         "report": "big",
         "backup": f"{home}/backup.zip",
     }.items():
-        yield f"evalhub {name}", run_process("evalhub", *f"{name} {arguments}".split())._asdict()
+        words = f"{name.partition('(')[0]} {arguments}".split()
+        yield f"evalhub {name}", run_process("evalhub", *words)._asdict()
     with tempfile.TemporaryDirectory(dir=home.parent) as empty:
         cost = run_process("evalhub", "restore", home / "backup.zip", EVALHUB_HOME=empty)
     yield "evalhub restore", cost._asdict()

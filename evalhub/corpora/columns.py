@@ -42,13 +42,14 @@ def copy_rows(table: type[Model] | str, columns: str, rows: Iterable[Sequence[An
 
 
 def number_columns(rows: QuerySet, columns: Sequence[str], joined: str = "") -> Array:
-    """SQL expressions over the rows, as an array with a row for each, ordered by the first.
+    """SQL expressions over the rows, as an array with a row for each, ordered by the first."""
+    return packed_columns(*rows.order_by().query.sql_with_params(), columns, joined)
 
-    PostgreSQL packs them into one value, which spares a Python object for every number.
-    """
-    if rows.query.is_empty():
-        return np.empty((len(columns), 0))
-    query, parameters = rows.order_by().query.sql_with_params()
+
+def packed_columns(
+    query: str, parameters: Sequence[Any], columns: Sequence[str], joined: str = ""
+) -> Array:
+    """PostgreSQL packs them into one value, which spares a Python object for every number."""
     packed = " || ".join(f"float8send(({column})::float8)" for column in columns)
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT string_agg({packed}, '') FROM ({query}) found {joined}", parameters)

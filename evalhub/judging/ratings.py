@@ -1,12 +1,12 @@
 """One criterion's judgments as arrays, some items at a time."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
 
-from evalhub.corpora.columns import number_columns
+from evalhub.corpora.columns import Among, number_columns
 from evalhub.judging.counts import judgment_count
 from evalhub.judging.models import Assignment, Criterion, Item
 from scoring.arrays import Array, offsets_of
@@ -16,6 +16,8 @@ TIE = 50
 JUDGMENTS_A_PART = 50_000
 _MOST_PANELS = 100
 _KIND = "array_position(ARRAY['first', 'repeat', 'control'], kind::text)"
+_COLUMNS = ["id", "item_id", "panel - 1", "judge_id", _KIND, "(spans <> '[]')::int", "score"]
+_COLUMNS += ["coalesce(seconds, 'NaN')"]
 
 
 class Counts(NamedTuple):
@@ -32,18 +34,22 @@ class Counts(NamedTuple):
 class Ratings:
     """A row for each score given: an item with several panels gives several."""
 
-    def __init__(self, criterion: Criterion, items: QuerySet[Item], done: QuerySet) -> None:
+    def __init__(self, criterion: Criterion, items: list[int]) -> None:
         self.of_pairs = criterion.protocol.widget == "pair"
+        # A join with items that are newer than the planner's statistics can be quadratic.
+        done = Assignment.objects.filter(Among("item", items), state=Assignment.State.DONE)
         table = number_columns(
-            done.values("id", "item_id", "judge_id", "kind", "scores", "seconds"),
-            ["id", "item_id", "panel - 1", "judge_id", _KIND, "score", "coalesce(seconds, 'NaN')"],
+            done.values("id", "item_id", "judge_id", "kind", "scores", "seconds", "spans"),
+            _COLUMNS,
             ", jsonb_array_elements(scores) WITH ORDINALITY AS each (score, panel)",
         )
-        self.item, self.panel, self.judge, kind = table[1:5].astype(np.int64)
-        self.value, self.seconds = table[5:].copy()
+        self.id, self.item, self.panel, self.judge, kind = table[:5].astype(np.int64)
+        self.marked, (self.value, self.seconds) = table[5] > 0, table[6:].copy()
         self.first, self.repeat, self.control = (kind == index for index in (1, 2, 3))
         self.text = dense(self.item * _MOST_PANELS + self.panel)
-        self.versions = _versions_behind(items if len(self.value) else items.none())
+        self.versions = _versions_behind(
+            Item.objects.filter(Among("id", np.unique(self.item).tolist()))
+        )
 
     @property
     def comparable(self) -> Array:
@@ -61,11 +67,23 @@ class Ratings:
         at = np.searchsorted(self.versions[0], self.item[rows] * _MOST_PANELS)
         return np.asarray(self.versions[2:4, np.unique(at)])
 
-    def by_version(self, rows: Array, scales: JudgeScales) -> Counts:
+    def _behind(self, rows: Array) -> tuple[Array, Array]:
+        """For each version behind one of the rows: which of them, and its place in `versions`."""
         keys = self.item[rows] * _MOST_PANELS + self.panel[rows]
         starts, ends = (np.searchsorted(self.versions[0], keys, side) for side in ("left", "right"))
         owners = np.repeat(np.arange(len(keys)), ends - starts)
-        at = np.arange(len(owners)) + (starts - offsets_of(ends - starts)[:-1])[owners]
+        return owners, np.arange(len(owners)) + (starts - offsets_of(ends - starts)[:-1])[owners]
+
+    def spans(self, rows: Array) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+        """The errors that the rows mark, for each submission that they count for."""
+        if (rows := rows & self.marked).any():
+            (owners, at), ids = self._behind(rows), self.id[rows]
+            stored = Assignment.objects.filter(Among("id", ids.tolist()))
+            marked = map(dict(stored.values_list("id", "spans")).__getitem__, ids[owners].tolist())
+            yield from zip(self.versions[1, at].tolist(), marked, strict=True)
+
+    def by_version(self, rows: Array, scales: JudgeScales) -> Counts:
+        owners, at = self._behind(rows)
         rated, weights = self.rated(rows), np.ones(len(owners))
         if self.of_pairs:  # a preference is one over every version behind the other text
             weights = self.versions[4, at] / np.bincount(rated.items)[rated.items[owners]]
@@ -94,12 +112,7 @@ def ratings_of(criteria: Sequence[Criterion]) -> Iterator[Ratings]:
         each = max(campaign.per_item, judgment_count(campaign) // max(len(ids), 1))
         step = max(1, JUDGMENTS_A_PART // each)
         for start in range(0, len(ids), step):
-            span = ids[start : start + step][[0, -1]].tolist()
-            items = criterion.items.filter(id__range=span)
-            done = Assignment.objects.filter(
-                item__in=items, item__id__range=span, state=Assignment.State.DONE
-            )
-            if len((part := Ratings(criterion, items, done)).value):
+            if len((part := Ratings(criterion, ids[start : start + step].tolist())).value):
                 yield part
 
 

@@ -10,7 +10,7 @@ from django.db.models import Q
 from evalhub.corpora.columns import at_numbers, in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.formats.spool import Spool
-from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
+from evalhub.judging.models import Campaign, Criterion, Judge
 from evalhub.judging.ratings import Counts, ratings_of, ties
 from evalhub.systems.models import Submission
 from scoring.arrays import Array, tally
@@ -108,12 +108,9 @@ class Table:
 
     def errors(self) -> dict[int, Counter[str]]:
         """The kinds of the marked errors, by submission."""
-        marked = Assignment.objects.filter(
-            item__criterion__in=self.criteria, judge__in=self.included, state=Assignment.State.DONE
-        ).exclude(Q(spans=[]) | Q(kind=Assignment.Kind.CONTROL))
         counts: dict[int, Counter[str]] = {}
-        for panels, spans in marked.values_list("item__panels", "spans").iterator():
-            for submission in panels[0]:
+        for part in self.parts:
+            for submission, spans in part.spans(part.counted(self.included)):
                 kinds = (span["category"] or span["severity"] for span in spans)
                 counts.setdefault(submission, Counter()).update(kinds)
         return counts

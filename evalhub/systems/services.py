@@ -2,14 +2,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import ColumnWriter, copy_rows, number_columns
+from evalhub.corpora.columns import ColumnWriter, copy_rows, packed_columns
 from evalhub.corpora.models import Corpus
 from evalhub.formats.records import Term
-from evalhub.systems.models import GlossaryEntry, Submission, System, Version
+from evalhub.systems.models import GlossaryEntry, Submission, System, Translation, Version
 from scoring import InputError
 from scoring.arrays import Array
 
@@ -61,12 +61,12 @@ def find_submission(corpus: Corpus, name: str) -> Submission:
 
 def changed_segments(old: Submission, new: Submission) -> Array:
     """Their numbers. The database compares the texts, so that none is sent here."""
-    # An empty translation has no row, so the new side is asked for those that the old lacks.
-    same = new.texts.filter(number=OuterRef("number"), text=OuterRef("text"))
-    differing = old.texts.filter(~Exists(same))
-    added = new.texts.filter(~Exists(old.texts.filter(number=OuterRef("number"))))
-    found = [number_columns(rows.values("number"), ["number"])[0] for rows in (differing, added)]
-    return np.concatenate(found).astype(np.int64)
+    # An empty translation has no row. A full join is also never run as a nested loop, which the
+    # planner would choose for versions that are newer than its statistics.
+    side = f"(SELECT number, text FROM {Translation._meta.db_table} WHERE submission_id = %s)"
+    query = f"""SELECT number FROM {side} earlier FULL JOIN {side} later USING (number)
+                WHERE earlier.text IS DISTINCT FROM later.text"""
+    return packed_columns(query, [old.pk, new.pk], ["number"])[0].astype(np.int64)
 
 
 class SubmissionWriter(ColumnWriter):

@@ -13,6 +13,7 @@ from evalhub.exchange.scores import import_scores
 from evalhub.formats.files import InputFile
 from evalhub.jobs.models import Job
 from evalhub.scores.results import leaderboard
+from evalhub.systems.services import changed_segments
 from scoring import InputError
 from scoring.comparison.faults import faults_of
 from scoring.text.words import words_of
@@ -120,6 +121,12 @@ def test_a_large_corpus_is_sampled_but_counted_whole(corpus, monkeypatch):
 )
 def test_faults(source, output, expected):
     assert faults_of(source, "", output, words_of(output)) == expected
+
+
+def test_a_translation_that_is_empty_on_one_side_has_changed(corpus):
+    old = submit(corpus, "mt@1", ["", "", "a", "a", *GOOD[4:]])
+    new = submit(corpus, "mt@2", ["", "a", "", "b", *GOOD[4:]])
+    assert changed_segments(old, new).tolist() == [2, 3, 4]
 
 
 def test_each_bar_of_a_comparison_lists_its_own_segments(api, pages, corpus):
