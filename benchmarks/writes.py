@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from django.db import connection
+
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.models import Job
 from evalhub.judging.counts import judgment_count
@@ -62,5 +64,6 @@ def make_way(method: str, path: str) -> None:
     """For what would otherwise be refused."""
     if method == "delete" and path.split("/")[3] in JUDGED:
         Campaign.objects.all().delete()
+        connection.check_constraints()
     if path.endswith("/retry/"):
         Job.objects.update(state=Job.State.FAILED)

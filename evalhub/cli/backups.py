@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from evalhub.cli.output import present, say
+from evalhub.cli.progress import clock
 from evalhub.embedded import backup as backups
 from evalhub.jobs.locks import held
 
@@ -12,7 +13,8 @@ def backup(options: Namespace) -> None:
     path = Path(options.file).resolve()
     if path.exists() and not path.is_file():
         raise OSError(f"{path} is not a plain file.")
-    made, size = backups.write(path)["made"], path.stat().st_size
+    with clock("Backing up"):
+        made, size = backups.write(path)["made"], path.stat().st_size
     present(
         options,
         {"file": str(path), "made": made, "bytes": size},
@@ -21,7 +23,7 @@ def backup(options: Namespace) -> None:
 
 
 def restore(options: Namespace) -> None:
-    with held("migrate", 0):
+    with held("migrate", 0), clock("Restoring"):
         manifest = backups.restore(Path(options.file))
     summary = {name: manifest[name] for name in ("made", "same_secret")}
     present(options, summary, f"Restored the backup of {manifest['made']}.")

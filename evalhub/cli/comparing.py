@@ -6,6 +6,7 @@ from evalhub.calibration import services as calibration
 from evalhub.cli.correlations import as_text
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import GATE_FAILED, present, say, table
+from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.comparing import results
 from evalhub.comparing.texts import pair_named
@@ -22,7 +23,8 @@ def compare(options: Namespace) -> int:
         queue_scoring(
             corpus, [find_submission(corpus, name) for name in (options.old, options.new)]
         )
-    found = results.compare(pair_named(corpus, options.old, options.new, options.metric))
+    with clock("Comparing"):
+        found = results.compare(pair_named(corpus, options.old, options.new, options.metric))
     differences = found["criteria"] | found["metrics"]
     gates = [name.lower() or found["metric"] for name in options.fail_if_worse]
     if unknown := [name for name in gates if name not in differences]:
@@ -82,7 +84,8 @@ def correlate(options: Namespace) -> None:
 
 def import_scores(options: Namespace) -> None:
     corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
-    versions = files.import_scores(corpus, options.metric, file, options.lower_is_better)
+    with clock("Importing"):
+        versions = files.import_scores(corpus, options.metric, file, options.lower_is_better)
     present(
         options,
         {"metric": options.metric, "systems": versions},

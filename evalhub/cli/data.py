@@ -9,6 +9,7 @@ from evalhub.accounts.services import ensure_project
 from evalhub.cli import results
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table
+from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import imports, previews
@@ -24,7 +25,7 @@ def import_corpus(options: Namespace) -> None:
     if options.preview:
         _show_preview(options, previews.corpus(**arguments))
         return
-    with running_jobs(), transaction.atomic():
+    with running_jobs(), clock("Importing"), transaction.atomic():
         stored = imports.import_corpus(ensure_project(options.project), options.name, **arguments)
     summary = _summary(stored.corpus) | {"created": stored.created, "notices": stored.notices}
     summary["systems"] = [str(submission.version) for submission in stored.submissions]
@@ -70,7 +71,7 @@ def submit(options: Namespace) -> None:
         raise InputError("--meta takes KEY=VALUE.")
     details = {name: getattr(options, name) for name in ("note", "date", "human")}
     details["metadata"] = dict(pair.split("=", 1) for pair in options.meta)
-    with running_jobs():
+    with running_jobs(), clock("Storing"):
         stored = imports.submit(corpus, options.version, **files, **details)
     [submission] = stored.submissions
     say(f"{'Stored' if stored.created else 'Already stored:'} {submission}.", *stored.notices)
@@ -84,7 +85,8 @@ def import_reference(options: Namespace) -> None:
     if options.preview:
         _show_preview(options, previews.reference(corpus, file, options.name))
         return
-    revision = imports.import_reference(corpus, file, options.name)
+    with clock("Importing"):
+        revision = imports.import_reference(corpus, file, options.name)
     present(options, revision._asdict() | {"reference": revision.reference.name}, str(revision))
 
 

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus
 from evalhub.exchange import exports
 from evalhub.exchange.judgment_exports import judgments_file
@@ -53,7 +54,7 @@ def write(options: Namespace, export: exports.Export) -> None:
         return
     draft = path.resolve().with_name(f".{path.name}.part")
     try:
-        with draft.open("wb") as file:
+        with clock("Exporting"), draft.open("wb") as file:
             file.writelines(export.chunks)
         draft.replace(path.resolve())
     finally:

@@ -9,6 +9,7 @@ from django.db import transaction
 from evalhub.accounts.validation import named
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table, with_interval
+from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, running_jobs, site_url
 from evalhub.exchange import judgments as files
 from evalhub.judging import counts, links, results, services
@@ -25,9 +26,9 @@ def create(options: Namespace) -> None:
     names = ("versions", "sample", "judges", "seed", "per_item", "checks", "changed_only")
     settings = {name: getattr(options, name) for name in names}
     criteria = [_criterion(text) for text in options.criteria]
-    campaign = services.create_campaign(
-        find_corpus(options, options.corpus), options.name, criteria, **settings
-    )
+    corpus = find_corpus(options, options.corpus)
+    with clock("Drawing the sample"):
+        campaign = services.create_campaign(corpus, options.name, criteria, **settings)
     if options.start:
         services.set_state(campaign, "open")
     show(options)
@@ -84,7 +85,7 @@ def show(options: Namespace) -> None:
 
 def import_judgments(options: Namespace) -> None:
     corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
-    with running_jobs():
+    with running_jobs(), clock("Importing"):
         imported = files.import_judgments(
             corpus, file, options.scale, options.criterion, options.first_segment
         )
@@ -94,9 +95,9 @@ def import_judgments(options: Namespace) -> None:
 
 def judgments(options: Namespace) -> None:
     corpus = find_corpus(options, options.corpus)
-    found = results.judgments(
-        corpus, options.campaign and named(corpus.campaigns.all(), options.campaign)
-    )
+    campaign = options.campaign and named(corpus.campaigns.all(), options.campaign)
+    with clock("Summing up"):
+        found = results.judgments(corpus, campaign)
     sections = [_as_text(name, criterion) for name, criterion in found["criteria"].items()]
     present(
         options,

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import fields
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
 from evalhub.rankers.recipes import Recipe, find_output
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
+
+ROWS_PRINTED = 10_000
 
 
 def train(options: Namespace) -> None:
@@ -147,10 +150,13 @@ def rank(options: Namespace) -> None:
             ranking, options.campaign, options.criteria or ["adequacy"], sample=options.sample
         )
         say(f"Drafted the campaign {campaign} on the rejected. Add judges, then start it.")
-    found = [one for batch in rankings.in_order(ranking, why=options.why) for one in batch]
+    everything = chain.from_iterable(rankings.in_order(ranking, why=options.why))
+    found = list(everything if options.json else islice(everything, ROWS_PRINTED))
     document: dict[str, Any] = {"ranker": str(ranking.ranker), "threshold": ranking.threshold}
     document |= {"decision": ranking.decision, "shifts": ranking.shifts, "documents": found}
     present(options, document, lambda: _ranking_text(ranking, found))
+    if len(found) < ranking.size:
+        say(f"These are the best of {ranking.size:,}. For all, add --json or export the ranking.")
 
 
 def _ranking_text(ranking: Ranking, found: list[rankings.Ranked]) -> str:

@@ -1,6 +1,5 @@
 """What commands on stored data share: finding things by name, and waiting for jobs."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,10 +9,10 @@ from django.conf import settings
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import named
 from evalhub.cli.output import say
+from evalhub.cli.progress import bar
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.jobs.runner import Progress
 from scoring import InputError
 
 
@@ -44,22 +43,9 @@ def running_jobs(strict: bool = True) -> Iterator[None]:
 def finish(queued: Sequence[Job], strict: bool = True) -> None:
     """If `strict`, a job that goes wrong ends the command."""
     for job in queued:
-        with _progress_bar(job.title) as show:
+        with bar(job.title) as show:
             jobs.finish(job, show)
         if strict and job.went_wrong:
             raise InputError(f"{job.title}: {job.reason}")
         if job.reason:
             say(f"{job.title}: {job.reason}")
-
-
-@contextmanager
-def _progress_bar(title: str) -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield lambda share: None
-        return
-    from tqdm import tqdm
-
-    with tqdm(
-        total=1.0, desc=title, bar_format="{desc} {bar} {percentage:3.0f}%", leave=False
-    ) as bar:
-        yield lambda share: bar.update(share - bar.n)  # type: ignore[misc]

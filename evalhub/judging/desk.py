@@ -165,7 +165,10 @@ def _share_left(campaign: Campaign) -> int:
 
     def count() -> int:
         progress = counts.progress(campaign)
-        places = progress["judgments_wanted"] - progress["judgments_done"]
+        in_hand = Assignment.objects.filter(
+            judge__campaign=campaign, state=State.LEASED, kind=Assignment.Kind.FIRST
+        )
+        places = progress["judgments_wanted"] - progress["judgments_done"] - in_hand.count()
         return -(-places // max(campaign.judges.filter(active=True).count(), campaign.per_item))
 
     return cache.get_or_set(f"left-{campaign.pk}", count, _POOL_COUNT_SECONDS) or 0

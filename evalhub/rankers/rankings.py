@@ -100,7 +100,8 @@ def in_order(
     ranking: Ranking, accepted: bool | None = None, why: bool = False
 ) -> Iterator[list[Ranked]]:
     skipped = ranking.accepted if accepted is False else 0
-    for batch in in_batches(predictions(ranking, accepted).iterator(5000)):
+    rows = predictions(ranking, accepted).defer(*[] if why else ["features"])
+    for batch in in_batches(rows.iterator(5000)):
         yield described(ranking, [row for _, row in batch], skipped + batch[0][0], why)
 
 

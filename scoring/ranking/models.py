@@ -80,5 +80,6 @@ class Model(NamedTuple):
     """Features are held near their training range, far from which a line means nothing."""
 
     def predict(self, rows: Array) -> Array:
-        pieces = np.array_split(reined(rows, self.low, self.high, 0.25), len(rows) // _ROWS + 1)
+        parts = np.array_split(rows, len(rows) // _ROWS + 1)
+        pieces = (reined(some, self.low, self.high, 0.25) for some in parts)
         return np.concatenate([np.sum([p.predict(x) for p in self.parts], axis=0) for x in pieces])

@@ -231,6 +231,11 @@ def test_a_campaign_past_a_limit_is_refused_before_any_item_is_made(corpus, monk
             services.create_campaign(corpus, "c", criteria, judges=judges)
 
 
+def test_a_judge_is_told_how_many_items_follow_the_one_in_hand(start):
+    _, judge = start(["da"], sample=3)
+    assert judge.look().json()["left"] == 5
+
+
 def test_pause_close_and_a_new_link(start):
     campaign, judge = start(["da"], sample=3)
     services.set_state(campaign, "paused")
