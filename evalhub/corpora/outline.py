@@ -24,6 +24,7 @@ class Outline:
         self.documents: list[Part] = []
         self.domains: dict[str, str] = {}
         """Each domain's first spelling, under the form that its other spellings share."""
+        self._spellings: set[str] = set()
         self._named: dict[tuple[str, str], Part] = {}
         self._open_blocks: dict[str, Part] = {}
 
@@ -33,7 +34,7 @@ class Outline:
 
     def place(self, number: int, row: Row) -> tuple[int, int]:
         """The number of the segment's document, and the segments before it there."""
-        if row.domain:
+        if row.domain and row.domain not in self._spellings:
             row.domain = self._domain(row.domain)
         part = self._document(number, row) if row.document else self._block(number, row.domain)
         part.last, part.size = number, part.size + 1
@@ -46,6 +47,7 @@ class Outline:
         """`News` and `news.` are one domain."""
         shared = unicodedata.normalize("NFKC", spelling).casefold().rstrip(".")
         domain = self.domains.setdefault(shared, spelling)
+        self._spellings.add(domain)
         if len(self.domains) > limits.DOMAINS:
             raise InputError(
                 f"The domain {spelling[:60]!r} passes the limit of {limits.DOMAINS} domains. "

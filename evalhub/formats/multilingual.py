@@ -9,6 +9,7 @@ from evalhub.formats.records import Reading
 from scoring.text.languages import same_language, tag_for
 
 T = TypeVar("T")
+_LAYOUTS_KEPT = 1000
 
 
 class LanguagePicker:
@@ -19,32 +20,38 @@ class LanguagePicker:
         self.target_given = reading.target is not None
         self.seen: dict[str, None] = {}
         self.found_target = False
+        self._sides: dict[tuple[str, ...], tuple[str | None, str | None]] = {}
 
     def pick(self, entry: Mapping[str, list[T]], line: int | None) -> tuple[list[T], list[T]]:
         """The entry's source and target items. It is keyed by language, as the file spells it."""
-        reading, by_tag = (
-            self.reading,
-            {tag_for(name) or name: items for name, items in entry.items()},
-        )
+        if (names := tuple(entry)) not in self._sides:
+            self._sides = self._sides if len(self._sides) < _LAYOUTS_KEPT else {}
+            self._sides[names] = self._sides_of(names, line)
+        source, target = self._sides[names]
+        targets = [] if target is None else entry[target]
+        self.found_target = self.found_target or bool(targets)
+        return [] if source is None else entry[source], targets
+
+    def _sides_of(self, names: tuple[str, ...], line: int | None) -> tuple[str | None, str | None]:
+        reading, by_tag = self.reading, {tag_for(name) or name: name for name in names}
         self.seen |= dict.fromkeys(by_tag)
         reading.source = reading.source or tag_for(next(iter(by_tag), ""))
-        sources = self._take(by_tag, reading.source, line)
+        source = self._take(by_tag, reading.source, line)
         reading.target = reading.target or tag_for(next(iter(by_tag), ""))
-        targets = self._take(by_tag, reading.target, line)
+        target = self._take(by_tag, reading.target, line)
         if by_tag and not self.target_given:
             raise self._choose("it has more than two languages, or unknown ones", line)
-        self.found_target = self.found_target or bool(targets)
-        return sources, targets
+        return source, target
 
     def finish(self) -> None:
         if len(self.seen) > 1 and not self.found_target:
             raise self._choose(f"nothing in it is {self.reading.target}", None)
 
-    def _take(self, by_tag: dict[str, list[T]], wanted: str | None, line: int | None) -> list[T]:
+    def _take(self, by_tag: dict[str, str], wanted: str | None, line: int | None) -> str | None:
         fitting = [wanted] if wanted in by_tag else [tag for tag in by_tag if fits(tag, wanted)]
         if len(fitting) > 1:
             raise self._choose(f"{wanted} could be {' or '.join(map(str, fitting))}", line)
-        return by_tag.pop(fitting[0]) if fitting and fitting[0] else []
+        return by_tag.pop(fitting[0]) if fitting and fitting[0] else None
 
     def _choose(self, cause: str, line: int | None) -> Exception:
         languages = ", ".join(self.seen)

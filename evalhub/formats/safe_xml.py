@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from lxml import etree
@@ -36,12 +37,12 @@ def elements(file: InputFile, *names: str) -> Iterator[Element]:
             _check_text(file, text, held)
             may_refer = may_refer or bool(_REFERENCE.search(text))
             parser.feed((text if number else text.lstrip()).encode())
-            for _, element in parser.read_events():
-                if may_refer:
-                    _refuse_entities(file, element)
-                yield element
-                _free(element)
-                held = 0
+            if finished := [element for _, element in parser.read_events()]:
+                yield from (
+                    map(partial(_without_entities, file), finished) if may_refer else finished
+                )
+                last, finished, held = finished[-1], [], 0  # lxml frees fastest what is not in use
+                _free(last)
         parser.close()
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",? ((use|try) XML_PARSE_HUGE.*|line \d+, column \d+)$", "", error.msg)
@@ -55,12 +56,14 @@ def _check_text(file: InputFile, text: str, held: int) -> None:
         raise file.error(f"one unit passes the limit of {limits.XML_UNIT_CHARACTERS:,} characters.")
 
 
-def _refuse_entities(file: InputFile, element: Element) -> None:
+def _without_entities(file: InputFile, element: Element) -> Element:
     for entity in element.iter(etree.Entity):
         raise file.error(f"the entity {entity.text} is not defined.", element.sourceline)
+    return element
 
 
 def _free(element: Element) -> None:
+    """With all that comes before it."""
     element.clear()
     for finished in (element, *element.iterancestors()):
         while finished.getprevious() is not None:

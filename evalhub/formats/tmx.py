@@ -13,7 +13,6 @@ from evalhub.formats.safe_xml import (
     Element,
     elements,
     language_of,
-    local_name,
     readable_text,
 )
 from scoring.text.languages import tag_for
@@ -24,7 +23,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:
     picker, skipped = LanguagePicker(file, reading), 0
     for element in elements(file, "header", "tu"):
-        if local_name(element) == "header":
+        if element.tag.endswith("header"):
             reading.source = reading.source or tag_for(element.get("srclang", ""))
             continue
         texts, notes = _contents(element)
@@ -43,9 +42,9 @@ def _contents(unit: Element) -> tuple[dict[str, list[str]], dict[str, str]]:
     texts: dict[str, list[str]] = {}
     notes = {}
     for child in unit:
-        if child.tag.endswith("tuv") and len(child):
+        if (tag := child.tag).endswith("tuv") and len(child):
             texts.setdefault(language_of(child), []).append(readable_text(_segment_of(child)))
-        elif child.tag.endswith("prop"):
+        elif tag.endswith("prop"):
             notes[child.get("type")] = child.text or ""
     return texts, notes
 

@@ -37,7 +37,7 @@ def progress(campaign: Campaign) -> Progress:
         "saved_by_identical_outputs": shared * each,
         "skipped": judges["skips"],
         "estimated_hours": seconds * each / (1 - campaign.checks / 100) / 3600,
-        "problems": [f"Each item needs {each} judges, and there are {at_work}."] * too_few,
+        "problems": [f"Too few judges: it has {at_work}, and each item needs {each}."] * too_few,
     }
 
 
