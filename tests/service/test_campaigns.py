@@ -8,6 +8,7 @@ import pytest
 from django.db.models import F
 from django.test import Client
 
+from evalhub.calibration.tasks import calibrate
 from evalhub.corpora.references import store
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.jobs import runner
@@ -234,6 +235,17 @@ def test_a_campaign_past_a_limit_is_refused_before_any_item_is_made(corpus, monk
 def test_a_judge_is_told_how_many_items_follow_the_one_in_hand(start):
     _, judge = start(["da"], sample=3)
     assert judge.look().json()["left"] == 5
+
+
+@pytest.mark.parametrize("name", ["adequacy", "pairwise"])
+def test_with_every_judge_excluded_there_are_no_results_but_their_report(start, pages, name):
+    campaign, judge = start([name], judges=["a:staff"], sample=3)
+    judge.finish()
+    services.change_judge(judge.judge, excluded=True)
+    found = result(campaign, name)
+    assert (found["systems"], [one["excluded"] for one in found["judges"]]) == ([], [True])
+    calibrate(lambda share: None, campaign.corpus_id)
+    assert "judges</span>" not in pages.get(f"/admin/corpus/{campaign.corpus_id}/compare/").text
 
 
 def test_pause_close_and_a_new_link(start):
