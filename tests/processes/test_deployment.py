@@ -87,6 +87,11 @@ def check_health_and_tls(site):
     assert all("Secure" in cookie for cookie in replies[1].get_all("Set-Cookie"))
 
 
+def project_of(site):
+    """Its id varies: processes that start together race to add the default project."""
+    return {"project": site.call("corpora/")["results"][0]["project"]}
+
+
 def watch_apertium(site):
     def install(command):
         site.config.write_text(
@@ -96,7 +101,7 @@ def watch_apertium(site):
     install("apertium -u spa-eng")
     texts = {"source": "source.es", "references": "reference.en", "docs": "documents.tsv"}
     files = {field: io.BytesIO((DEMO / name).read_bytes()) for field, name in texts.items()}
-    corpus, project = site.import_corpus("emails", languages="es-en", **files), {"project": 2}
+    corpus, project = site.import_corpus("emails", languages="es-en", **files), project_of(site)
     engine = site.call(
         "engines/", project | {"system": "Apertium", "kind": "command", "command": "a"}
     )
@@ -131,7 +136,9 @@ def check_that_the_team_is_told_once(site, secret):
 
 def check_backup(site, empty_home, path):
     live, project = site.installation, ["--project", "emails"]
-    site.call("rankers/", {"project": 2, "name": "r", "on": "emails:Apertium", "method": "m5p"})
+    site.call(
+        "rankers/", project_of(site) | {"name": "r", "on": "emails:Apertium", "method": "m5p"}
+    )
     site.wait_for_jobs()
     live.run("backup", path)
     assert path.stat().st_mode & 0o777 == 0o600
