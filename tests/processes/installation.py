@@ -50,14 +50,19 @@ class Installation:
     def processes(self, word=""):
         """Everything that runs on this home: its database, and processes that were told of it."""
         found = []
-        for process in psutil.process_iter(["cwd", "environ", "status", "cmdline"]):
+        for process in psutil.process_iter(["cwd", "environ", "status", "cmdline", "name"]):
             told = (process.info["environ"] or {}).get("EVALHUB_HOME") == str(self.home)
             inside = (process.info["cwd"] or "").startswith(str(self.home))
             if (told or inside) and process.info["status"] != psutil.STATUS_ZOMBIE:
                 found.append(process)
-        return (
-            [one for one in found if word in [one.name(), *one.info["cmdline"]]] if word else found
-        )
+        return [
+            x for x in found if not word or word in [x.info["name"], *(x.info["cmdline"] or ())]
+        ]
+
+    def kill(self, word):
+        for process in self.processes(word):
+            with suppress(psutil.NoSuchProcess):  # some leave as soon as their parent dies
+                process.kill()
 
     @contextmanager
     def running(self, *arguments):

@@ -130,8 +130,7 @@ def test_killed_workers_databases_and_brokers_change_no_result(evalhub, broker, 
                     worker.kill()
         site.wait_for_jobs()
         with caught_in_the_middle(restarted, webhook):
-            for process in evalhub.processes("postgres"):
-                process.kill()
+            evalhub.kill("postgres")
             if redis:
                 redis.restart()
         eventually(site.is_healthy)
