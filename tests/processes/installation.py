@@ -59,7 +59,7 @@ class Installation:
             x for x in found if not word or word in [x.info["name"], *(x.info["cmdline"] or ())]
         ]
 
-    def kill(self, word):
+    def kill(self, word=""):
         for process in self.processes(word):
             with suppress(psutil.NoSuchProcess):  # some leave as soon as their parent dies
                 process.kill()

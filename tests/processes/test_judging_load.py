@@ -64,8 +64,7 @@ def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothi
             )
             working = [judges.submit(work, number, link) for number, link in enumerate(links)]
             eventually(lambda: len(acknowledged) > 100)
-            for process in evalhub.processes():  # the database too
-                process.kill()
+            evalhub.kill()  # the database too
         assert len(acknowledged) < 2 * SEGMENTS * PER_ITEM
         eventually(lambda: not evalhub.processes())
         with evalhub.serving(port=site.url.rpartition(":")[2]):
