@@ -99,3 +99,8 @@ def document_numbers(corpus: Corpus) -> Array:
     """For each segment."""
     rows = corpus.segments.values("number", "document_number")
     return number_columns(rows, ["number", "document_number"])[1].astype(np.int32)
+
+
+def members_of(owners: Array) -> list[Array]:
+    """From each segment's owner, numbered from 1, the numbers of each owner's segments."""
+    return np.split(np.argsort(owners, kind="stable") + 1, np.bincount(owners).cumsum()[1:-1])

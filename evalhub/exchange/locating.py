@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import document_numbers
+from evalhub.corpora.services import document_numbers, members_of
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings import Rating, Ratings
 from scoring.arrays import Array
@@ -41,9 +41,7 @@ class Locator:
     @cached_property
     def _members(self) -> dict[str, Array]:
         """The numbers of each document's segments."""
-        ends = np.bincount(self.document_numbers).cumsum()[1:-1]
-        runs = np.split(np.argsort(self.document_numbers, kind="stable") + 1, ends)
-        return dict(zip(self._names.values(), runs, strict=True))
+        return dict(zip(self._names.values(), members_of(self.document_numbers), strict=True))
 
     def numbers(self, file: InputFile, kind: str, ratings: Ratings, first: int | None) -> Array:
         """By the first way of reading the file's segment ids that fits every rating."""

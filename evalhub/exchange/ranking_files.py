@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evalhub.corpora.columns import at_numbers, texts_at
-from evalhub.corpora.services import as_segments, document_numbers
+from evalhub.corpora.services import as_segments, document_numbers, members_of
 from evalhub.exchange.exports import Export, table
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading
@@ -47,7 +47,7 @@ def _rows(ranking: Ranking, accepted: bool | None) -> Iterator[list[Any]]:
     submission, corpus = ranking.submission, ranking.submission.corpus
     units = document_numbers(corpus)
     units = units if ranking.ranker.level == "document" else np.arange(1, len(units) + 1)
-    members = np.split(np.argsort(units, kind="stable") + 1, np.bincount(units).cumsum()[1:-1])
+    members = members_of(units)
     for batch in rankings.in_order(ranking, accepted):
         numbers = np.concatenate([members[one["number"] - 1] for one in batch]).tolist()
         sources = at_numbers(corpus.segments.all(), numbers).values_list("number", "key", "text")
