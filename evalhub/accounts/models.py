@@ -79,6 +79,9 @@ class Project(InProject):
 
     name = name_field(unique=True)
     description = models.TextField(blank=True)
+    deletions = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Tells a job that rows went while it ran."
+    )
 
     class Meta:
         ordering = ["name"]

@@ -1,22 +1,18 @@
-"""`evalhub engine`, `translate`, `schedule` and `report`."""
+"""`evalhub engine`, `translate` and `schedule`."""
 
 import sys
 import time
 from argparse import Namespace
-from pathlib import Path
 
 from evalhub.accounts.services import ensure_project
 from evalhub.accounts.validation import named
-from evalhub.cli.exports import write
 from evalhub.cli.output import GATE_FAILED, present, say, table
 from evalhub.cli.work import find_corpus, find_project, finish, running_jobs
 from evalhub.engines import services as engines
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
-from evalhub.reports import alerts, files
-from evalhub.reports.services import request_report
+from evalhub.reports import alerts
 from evalhub.schedules import services as schedules
-from evalhub.scores.services import queue_scoring
 from evalhub.systems.services import find_submission
 
 
@@ -71,26 +67,3 @@ def run_schedule(options: Namespace) -> int:
     say(*run.problems)
     present(options, {"state": run.state, "problems": run.problems}, f"{schedule}: {run.state}.")
     return GATE_FAILED if run.problems else 0
-
-
-def report(options: Namespace) -> None:
-    corpora = [find_corpus(options, name) for name in options.corpora]
-    project = find_project(options)
-    with running_jobs():
-        for corpus in corpora or project.corpora.all():
-            queue_scoring(corpus)
-    with running_jobs():
-        job = request_report(project, corpora, options.send)
-    made = project.reports.get(request=job.arguments["request"])
-    suffix = Path(options.output or "report.md").suffix.lower().removeprefix(".")
-    if options.output or not options.json:
-        write(
-            options,
-            files.report_file(
-                made, options.format or (suffix if suffix in files.TYPES else "html")
-            ),
-        )
-    if options.json:
-        present(
-            options, {"title": made.title, "summary": made.summary, "sections": made.sections}, ""
-        )

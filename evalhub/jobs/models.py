@@ -13,6 +13,7 @@ class Job(InProject):
         DONE = "done"
         FAILED = "failed"  # for a reason in the input
         CRASHED = "crashed"  # for a fault in EvalHub or the machine
+        CANCELLED = "cancelled"  # by a person, or as what it was for has been deleted
 
     UNFINISHED = (State.QUEUED, State.RUNNING)
     WENT_WRONG = (State.FAILED, State.CRASHED)

@@ -8,13 +8,14 @@ from datetime import timedelta
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import InterfaceError, connection
+from django.db import InterfaceError, connection, transaction
 from django.db.models import F, Model, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from evalhub.accounts.changes import Actor, acting
+from evalhub.accounts.models import Project
 from evalhub.jobs.locks import held
 from evalhub.jobs.models import Job
 from scoring import InputError
@@ -23,6 +24,7 @@ MAX_ATTEMPTS = 3
 Progress = Callable[[float], None]
 M = TypeVar("M", bound=Model)
 current_group: ContextVar[str] = ContextVar("job_group", default="")
+_current_job: ContextVar[int | None] = ContextVar("job", default=None)
 logger = logging.getLogger(__name__)
 
 
@@ -32,6 +34,10 @@ class Later(Exception):
     def __init__(self, reason: str, wait: timedelta) -> None:
         super().__init__(reason)
         self.wait = wait
+
+
+class Cancelled(Exception):
+    """Ends a handler whose work is no longer wanted. Its `report` raises it."""
 
 
 @contextmanager
@@ -61,36 +67,67 @@ def run(job_id: int, on_progress: Progress | None = None) -> bool:
             return True
 
         def report(share: float) -> None:
-            row.update(progress=share)
+            if not row.update(progress=share):
+                raise Cancelled
             if on_progress:
                 on_progress(share)
 
-        row.update(
-            state=Job.State.RUNNING, attempts=F("attempts") + 1, progress=0, started=timezone.now()
-        )
-        with in_group(job.group), acting(Actor(lambda: job.asked_by, "job")):
-            row.update(**{"finished": Now()} | _outcome(job, report))
+        started = {"state": Job.State.RUNNING, "progress": 0, "started": timezone.now()}
+        if not row.update(attempts=F("attempts") + 1, **started):
+            return False
+        with in_group(job.group), acting(Actor(lambda: job.asked_by, "job")), _running(job):
+            outcome = _outcome(job, report)
+        if outcome["state"] == Job.State.DONE:  # its result is stored, even if it was cancelled
+            row = Job.objects.filter(pk=job_id)
+        row.update(**{"finished": Now()} | outcome)
         return True
+
+
+@contextmanager
+def _running(job: Job) -> Iterator[None]:
+    token = _current_job.set(job.pk)
+    try:
+        yield
+    finally:
+        _current_job.reset(token)
+
+
+def tell(news: str) -> None:
+    """Show beside the running job why it is slow, such as a try that has failed."""
+    Job.objects.filter(pk=_current_job.get(), state=Job.State.RUNNING).update(reason=news)
 
 
 def still_there(model: type[M], pk: int) -> M:
     """The row that a job was queued for."""
     if row := model._default_manager.filter(pk=pk).first():
         return row
-    raise InputError(f"The {model._meta.verbose_name} was deleted.")
+    raise Cancelled(f"The {model._meta.verbose_name} was deleted.")
 
 
 def _outcome(job: Job, report: Progress) -> dict[str, object]:
-    try:
-        finding = import_string(settings.JOB_HANDLERS[job.kind])(report, **job.arguments)
-    except InputError as refusal:
-        return {"state": Job.State.FAILED, "reason": str(refusal)}
-    except Later as delay:
-        again = {"not_before": Now() + delay.wait, "attempts": 0, "finished": None}
-        return {"state": Job.State.QUEUED, "reason": str(delay), **again}
-    except Exception as error:
-        if not connection.is_usable():  # the lock went with it, so the sweep will find the job
-            raise InterfaceError("The database went away during a job.") from error
-        logger.exception("Job %s crashed", job.pk)
-        return {"state": Job.State.CRASHED, "reason": f"{type(error).__name__}: {error}"}
-    return {"state": Job.State.DONE, "progress": 1, "reason": finding or ""}
+    """A failure while rows were being deleted says nothing, so the job then starts again."""
+    project = Project.objects.filter(pk=job.project_id).values_list("deletions", flat=True)
+    while True:
+        deletions = project.first()
+        try:
+            finding = import_string(settings.JOB_HANDLERS[job.kind])(report, **job.arguments)
+        except Cancelled as cause:
+            return {"state": Job.State.CANCELLED, "reason": str(cause)}
+        except Later as delay:
+            again = {"not_before": Now() + delay.wait, "attempts": 0, "finished": None}
+            return {"state": Job.State.QUEUED, "reason": str(delay), **again}
+        except Exception as error:
+            if not connection.is_usable():  # the lock went with it, so the sweep will find the job
+                raise InterfaceError("The database went away during a job.") from error
+            with transaction.atomic():  # the row lock waits for a deletion that is under way
+                if project.select_for_update(no_key=True).first() == deletions:
+                    return _failure(job, error)
+        else:
+            return {"state": Job.State.DONE, "progress": 1, "reason": finding or ""}
+
+
+def _failure(job: Job, error: Exception) -> dict[str, object]:
+    if isinstance(error, InputError):
+        return {"state": Job.State.FAILED, "reason": str(error)}
+    logger.error("Job %s crashed", job.pk, exc_info=error)
+    return {"state": Job.State.CRASHED, "reason": f"{type(error).__name__}: {error}"}

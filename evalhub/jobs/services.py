@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
 
-from evalhub.accounts.changes import actor_name
+from evalhub.accounts.changes import actor_name, record
 from evalhub.accounts.models import Project
 from evalhub.jobs import runner
 from evalhub.jobs.locks import held
@@ -47,6 +47,19 @@ def retry(job: Job) -> Job:
     if not job.went_wrong:
         raise InputError(f"Only a failed job can be tried again, and this one is {job.state}.")
     return enqueue(job.project, job.kind, job.title, job.quick, **job.arguments)
+
+
+def cancel(job: Job) -> Job:
+    """A running job stops when it next reports its progress."""
+    ending = {"reason": f"Cancelled by {actor_name()}.", "finished": Now()}
+    unfinished = Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED)
+    was_unfinished = unfinished.update(state=Job.State.CANCELLED, **ending)
+    job.refresh_from_db()
+    if was_unfinished:
+        record("Cancelled", job)
+    elif job.state != Job.State.CANCELLED:
+        raise InputError(f"This job has ended already, as {job.state}.")
+    return job
 
 
 def unsettled(project: int, kind: str, **arguments: Any) -> list[Job]:

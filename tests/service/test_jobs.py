@@ -2,6 +2,7 @@
 
 import pytest
 
+from evalhub.accounts.models import Project
 from evalhub.jobs import runner, services
 from evalhub.jobs.models import Job
 from scoring import InputError
@@ -16,6 +17,13 @@ def handler(report, outcome):
         raise InputError("The file is upside down.")
     if outcome == "crash":
         raise KeyError("oops")
+    if outcome == "cancel":
+        services.cancel(Job.objects.get())
+        report(0.6)
+        calls.append("went on")
+    if outcome == "lose a row" and len(calls) == 1:
+        Project.objects.update(deletions=1)
+        raise KeyError("the row has gone")
 
 
 @pytest.fixture
@@ -60,6 +68,22 @@ def test_only_a_failed_job_can_be_tried_again(enqueue):
     services.finish(job, lambda share: None)
     assert "upside down" in job.reason
     assert services.retry(job).state == "queued"
+
+
+def test_a_cancelled_job_that_waits_never_runs(enqueue):
+    job = services.cancel(enqueue("fine"))
+    runner.run(job.pk)
+    assert (job.state, calls) == ("cancelled", [])
+
+
+def test_a_cancelled_job_that_runs_stops_at_its_next_report(enqueue):
+    services.finish(job := enqueue("cancel"), lambda share: None)
+    assert (job.state, calls) == ("cancelled", [0.5])
+
+
+def test_a_job_that_fails_during_a_deletion_starts_again(enqueue):
+    services.finish(job := enqueue("lose a row"), lambda share: None)
+    assert (job.state, calls) == ("done", [0.5, 0.5])
 
 
 def test_a_broker_that_is_down_loses_no_job(

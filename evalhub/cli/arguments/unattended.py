@@ -14,9 +14,7 @@ def add_to(commands: Any, imports: Any, exports: Any) -> None:
     add("--back", metavar="SYSTEM@VERSION", help="translate this version back, for rankers")
     schedules = add_group(commands, "schedule", "run a schedule")
     add_command(schedules, "run", "unattended.run_schedule", "run one now").add_argument("name")
-    add = add_command(
-        commands, "report", "unattended.report", "make and store a report"
-    ).add_argument
+    add = add_command(commands, "report", "reports.report", "make and store a report").add_argument
     add("corpora", nargs="*", metavar="CORPUS", help="default: the whole project")
     add("-o", "--output", metavar="FILE", help="default: Markdown on standard output")
     add("--format", choices=["html", "xlsx", "md", "tex"], help="default: by the file's name")
