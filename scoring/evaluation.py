@@ -41,6 +41,11 @@ class Result:
         """What intervals and tests resample: `documents` or `segments`."""
         return self._scope(None).kind
 
+    @property
+    def few_documents(self) -> int:
+        """If not 0, intervals and tests speak only for that many documents."""
+        return self._scope(None).few_documents
+
     def segment_scores(self) -> Array:
         """NaN for a segment with no reference."""
         return np.where(

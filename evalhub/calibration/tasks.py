@@ -11,7 +11,8 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
 from evalhub.judging.models import Criterion
-from evalhub.judging.tables import Table, tables_of
+from evalhub.judging.pooling import tables_of
+from evalhub.judging.tables import Table
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
@@ -46,11 +47,12 @@ class _Criterion:
     def __init__(self, corpus: Corpus, table: Table) -> None:
         self.corpus, self.table = corpus, table
         references = set(corpus.references.values_list("digest", flat=True))
+        comparable = next(iter(table.leagues(list(submissions_of(corpus)))), [])
         # A reference matches itself perfectly, which says nothing about any metric.
         self.submissions = [
             one
-            for one in submissions_of(corpus)
-            if table.covers(one) and not (one.version.system.is_human and one.digest in references)
+            for one in comparable
+            if not (one.version.system.is_human and one.digest in references)
         ]
         self.scores = {
             (s.metric, s.submission_id): s.pk for s in current_scores(corpus, self.submissions)
@@ -139,7 +141,7 @@ class _Criterion:
     def _system_level(self) -> studies.Scores:
         totals = Total.objects.filter(score__in=self.scores.values(), domain="")
         values = dict(totals.values_list("score", "value"))
-        human = [self.table.mean.score(self.table.means(x).sum(axis=0)) for x in self.submissions]
+        human = [self.table.estimate(one).mean for one in self.submissions]
         metrics = {
             name: [values.get(self.scores.get((name, x.pk), 0), np.nan) for x in self.submissions]
             for name in self.metrics

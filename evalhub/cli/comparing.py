@@ -8,9 +8,10 @@ from evalhub.cli.inputs import opened
 from evalhub.cli.output import GATE_FAILED, present, say, table
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, running_jobs
-from evalhub.comparing import results
+from evalhub.comparing import gate, results
 from evalhub.comparing.texts import pair_named
 from evalhub.exchange import scores as files
+from evalhub.formats.figures import figure, signed
 from evalhub.scores.services import queue_scoring
 from evalhub.systems.services import find_submission
 from scoring import InputError
@@ -25,30 +26,26 @@ def compare(options: Namespace) -> int:
         )
     with clock("Comparing"):
         found = results.compare(pair_named(corpus, options.old, options.new, options.metric))
-    differences = found["criteria"] | found["metrics"]
-    gates = [name.lower() or found["metric"] for name in options.fail_if_worse]
-    if unknown := [name for name in gates if name not in differences]:
-        raise InputError(
-            f"Both versions have no {unknown[0]}. They have: {', '.join(differences) or 'nothing'}."
-        )
+    failures = list(gate.failures(found, options.fail_if_worse))
     present(options, found, lambda: _as_text(found))
-    failed = [name for name in gates if differences[name]["change"] == "worse"]
-    say(*found["notes"], *(f"{found['new']} is significantly worse by {name}." for name in failed))
-    return GATE_FAILED if failed else 0
+    say(*found["notes"], *failures)
+    return GATE_FAILED if failures else 0
 
 
 def _as_text(found: results.Comparison) -> str:
     rows = [
         [
             name,
-            f"{d['old']:.2f}",
-            f"{d['new']:.2f}",
-            f"{d['delta']:+.2f}",
-            "" if d["low"] is None else f"[{d['low']:+.2f}, {d['high']:+.2f}]",
-            f"{d['p_value']:.3f}",
+            figure(d["old"]),
+            figure(d["new"]),
+            signed(d["delta"]),
+            ""
+            if d["low"] is None or d["high"] is None
+            else f"[{signed(d['low'])}, {signed(d['high'])}]",
+            figure(d["p_value"], 3),
             d["change"],
         ]
-        for name, d in (found["metrics"] | found["criteria"]).items()
+        for name, d in [*found["metrics"].items(), *found["criteria"].items()]
     ]
     lists = {
         "Gained": found["gained"],

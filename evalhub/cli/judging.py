@@ -2,6 +2,8 @@
 
 import json
 from argparse import Namespace
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +14,7 @@ from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, running_jobs, site_url
 from evalhub.exchange import judgments as files
+from evalhub.formats.figures import figure, signed
 from evalhub.judging import counts, links, results, services
 from evalhub.judging.models import Campaign
 from scoring import InputError
@@ -108,30 +111,26 @@ def judgments(options: Namespace) -> None:
 
 
 def _as_text(name: str, criterion: results.CriterionResult) -> str:
-    rows = [
-        [
-            entry["cluster"],
-            f"{entry['system']}@{entry['version']}",
-            with_interval({**entry, "score": entry["mean"]}),
-            "" if entry["z"] is None else f"{entry['z']:+.3f}",
-            entry["n"],
-            f"{change['delta']:+.2f}, p = {change['p_value']:.3f}"
-            if (change := entry["change"])
-            else "",
-        ]
-        for entry in criterion["systems"]
+    title = [name]
+    if not criterion["higher_is_better"]:
+        title.append("lower is better")
+    if criterion["simulated"]:
+        title.append("simulated")
+    if (alpha := criterion["alpha"]["interval"]) is not None:
+        title.append(f"alpha {figure(alpha, 3)}")
+    tables = [
+        table(["Cluster", "Version", "Mean", "z", "n", "Change"], list(map(_row, league)))
+        for _, league in groupby(criterion["systems"], itemgetter("league"))
     ]
-    remarks = ["lower is better"] * (not criterion["higher_is_better"]) + ["simulated"] * criterion[
-        "simulated"
+    return "\n".join([", ".join(title), "\n\n".join(tables), *results.remarks_on(criterion)])
+
+
+def _row(entry: results.SystemResult) -> list[object]:
+    return [
+        entry["cluster"],
+        f"{entry['system']}@{entry['version']}",
+        with_interval({**entry, "score": entry["mean"]}),
+        "" if entry["z"] is None else signed(entry["z"], 3),
+        entry["n"],
+        results.in_words(entry["change"]),
     ]
-    remarks += [
-        f"alpha {alpha:.3f}" for alpha in [criterion["alpha"]["interval"]] if alpha is not None
-    ]
-    lines = [
-        ", ".join([name, *remarks]),
-        table(["Cluster", "Version", "Mean", "z", "n", "Change"], rows),
-    ]
-    lines += [
-        f"{judge['judge']} {flag}." for judge in criterion["judges"] for flag in judge["flags"]
-    ]
-    return "\n".join(lines)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
+from evalhub.formats.figures import figure
+
 GATE_FAILED = 1
 
 
@@ -34,5 +36,6 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
 
 
 def with_interval(cell: Mapping[str, Any]) -> str:
-    interval = f" [{cell['low']:.2f}, {cell['high']:.2f}]" if cell.get("low") is not None else ""
-    return f"{cell['score']:.2f}{interval}"
+    if cell.get("low") is None:
+        return figure(cell["score"])
+    return f"{figure(cell['score'])} [{figure(cell['low'])}, {figure(cell['high'])}]"

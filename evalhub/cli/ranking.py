@@ -12,6 +12,7 @@ from evalhub.cli.output import present, say, table
 from evalhub.cli.work import find_corpus, find_project, running_jobs
 from evalhub.engines import services as engines
 from evalhub.exchange import ranking_files
+from evalhub.formats.figures import figure, signed
 from evalhub.rankers import rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
@@ -50,7 +51,7 @@ def _show(options: Namespace, ranker: Ranker) -> None:
     summary = ranker.summary
     document = {"ranker": ranker.name, "version": ranker.version, "promoted": ranker.promoted}
     document |= summary | {"verdict": ranker.verdict, "trained_on": ranker.trained_on}
-    trials = [[name, f"{value:.3f}"] for name, value in summary["trials"]]
+    trials = [[name, figure(value, 3)] for name, value in summary["trials"]]
     lines = [
         f"{ranker} predicts {summary['label']}, from {summary['documents']:,} {ranker.level}s.",
         f"Families of features: {', '.join(summary['families'])}",
@@ -107,14 +108,14 @@ def _evaluation_text(result: dict[str, Any]) -> str:
     }
     rankers = {"Constant": result["baseline"], "Ranker": result, "Oracle": result["oracle"]}
     measures = [
-        [name, *(f"{value:.2f}" for value in (*map(row.get, keys), *row["top_scores"]))]
+        [name, *(figure(value) for value in (*map(row.get, keys), *row["top_scores"]))]
         for name, row in rankers.items()
     ]
     families = [
         [
             one["family"],
             *(
-                f"{x['vbleu_delta']:.2f} (p = {x['p_value']:.3f})"
+                f"{figure(x['vbleu_delta'])} (p = {figure(x['p_value'], 3)})"
                 for x in (one["alone"], one["without"])
             ),
         ]
@@ -164,9 +165,9 @@ def _ranking_text(ranking: Ranking, found: list[rankings.Ranked]) -> str:
         [
             one["rank"],
             one["document"] + f", segment {one['number']}" * (ranking.ranker.level == "segment"),
-            f"{one['predicted']:.2f}",
+            figure(one["predicted"]),
             "yes" if one["accepted"] else "no",
-            one["fault"] or "; ".join(f"{x['effect']:+.2f} {x['feature']}" for x in one["why"]),
+            one["fault"] or "; ".join(f"{signed(x['effect'])} {x['feature']}" for x in one["why"]),
         ]
         for one in found
     ]

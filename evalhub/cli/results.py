@@ -5,6 +5,7 @@ from argparse import Namespace
 from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.work import find_corpus, finish, running_jobs
 from evalhub.corpora.models import Corpus
+from evalhub.formats.figures import figure
 from evalhub.jobs.models import Job
 from evalhub.scores import services
 from evalhub.scores.results import Entry, Results, leaderboard, verdicts
@@ -63,4 +64,5 @@ def _as_text(corpus: Corpus, found: Results) -> str:
 def _shown(entry: Entry, metric: str, in_full: bool) -> str:
     if not (cell := entry["scores"].get(metric)):
         return ""
-    return (with_interval(cell) if in_full else f"{cell['score']:.2f}") + " (stale)" * cell["stale"]
+    shown = with_interval(cell) if in_full else figure(cell["score"])
+    return f"{shown} (stale)" if cell["stale"] else shown

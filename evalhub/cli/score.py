@@ -10,10 +10,12 @@ from evalhub.cli.inputs import open_hinted, opened
 from evalhub.cli.output import present, say, table, with_interval
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
+from evalhub.formats.figures import figure
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading
 from evalhub.formats.targets import Targets
 from scoring.checks import inspect
+from scoring.stats.units import few_documents_note
 
 Results = dict[str, scoring.Result]
 
@@ -36,7 +38,10 @@ def score(options: Namespace) -> None:
     notes = list(dict.fromkeys(note for result in results[0].values() for note in result.notes))
     document = {"systems": systems, "notes": notes, "resampled": None}
     if options.paired_bs or options.paired_ar or options.confidence:
-        document["resampled"] = next(iter(results[0].values())).resampled
+        first = next(iter(results[0].values()))
+        document["resampled"] = first.resampled
+        if first.few_documents:
+            notes.append(few_documents_note(first.few_documents))
     present(options, document, lambda: _as_text(document, results[0]))
     for message in notes + [f"{s['system']}: {w}" for s in systems for w in s["warnings"]]:
         say(message)
@@ -100,4 +105,6 @@ def _as_text(document: dict[str, Any], first: Results) -> str:
 
 
 def _shown(cell: dict[str, Any]) -> str:
-    return with_interval(cell) + ("" if cell["p_value"] is None else f" p={cell['p_value']:.3f}")
+    return with_interval(cell) + (
+        "" if cell["p_value"] is None else f" p={figure(cell['p_value'], 3)}"
+    )

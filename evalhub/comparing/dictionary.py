@@ -24,6 +24,8 @@ def glossary_changes(texts: Texts) -> list[EntryEffect]:
     old, new = (
         Glossary(side.version.glossary.values_list("source", "target")) for side in texts.sides
     )
+    if not new.targets:  # it may well use the old one: nobody has said
+        return []
     changed = [
         term for term in old.targets | new.targets if old.targets.get(term) != new.targets.get(term)
     ]

@@ -1,5 +1,6 @@
 """A comparison, in the one shape that every interface presents."""
 
+from collections.abc import Iterator
 from typing import TypedDict
 
 import numpy as np
@@ -18,6 +19,7 @@ from scoring.comparison import wording
 from scoring.comparison.faults import FAULTS
 from scoring.comparison.stability import growth_across
 from scoring.stats.resampling import difference_interval
+from scoring.stats.units import only_on
 
 DOCUMENTS_SHOWN = 5
 
@@ -32,6 +34,9 @@ class Difference(TypedDict):
     high: float | None
     p_value: float
     change: scores.Change
+    few_documents: int
+    measure: str
+    """The metric or criterion, without the campaign that its key may name."""
 
 
 class Part(TypedDict):
@@ -118,11 +123,19 @@ def _compare(texts: Texts) -> Comparison:
         "glossary": glossary_changes(texts),
         "missed_words": wording.missed_salient_words(words[0], words[2], texts.owners),
         "checks": {name: _count_fault(texts, name) for name in FAULTS},
-        "notes": [
-            f"All but the scores and domains rest on a sample of {len(texts.numbers):,} segments."
-        ]
-        * texts.is_sample,
+        "notes": list(_notes(texts, criteria)),
     }
+
+
+def _notes(texts: Texts, criteria: dict[str, Difference]) -> Iterator[str]:
+    if texts.is_sample:
+        yield f"All but the scores and domains rest on a sample of {len(texts.numbers):,} segments."
+    for title, difference in criteria.items():
+        if difference["few_documents"]:
+            yield f"The judges' verdict for {title} holds {only_on(difference['few_documents'])}."
+    old, new = (side.version for side in texts.sides)
+    if old.glossary.exists() and not new.glossary.exists():
+        yield f"{new} came with no glossary, so none is compared."
 
 
 def _totals(texts: Texts) -> dict[tuple[str, str], tuple[Total, Total]]:
@@ -151,16 +164,25 @@ def _difference(metric: Metric, old: Total, new: Total) -> Difference:
         "high": high,
         "p_value": p_value,
         "change": change,
+        "few_documents": new.few_documents,
+        "measure": metric.name,
     }
 
 
 def _criteria(texts: Texts) -> dict[str, Difference]:
     return {
-        name: {
-            **{key: found[key] for key in ("old", "new", "delta", "low", "high", "p_value")},  # type: ignore[typeddict-item]
+        title: {
+            "old": found["old"],
+            "new": found["new"],
+            "delta": found["delta"],
+            "low": found["low"],
+            "high": found["high"],
+            "p_value": found["p_value"],
             "change": scores.change_of(found["delta"], found["p_value"], higher_is_better),
+            "few_documents": found["few_documents"],
+            "measure": criterion,
         }
-        for name, found, higher_is_better in changes_between(texts.corpus, *texts.sides)
+        for title, criterion, found, higher_is_better in changes_between(texts.corpus, *texts.sides)
     }
 
 
@@ -170,9 +192,9 @@ def _verdict(texts: Texts, difference: Difference | None, criteria: dict[str, Di
         return f"{new} gives exactly the same translations as {old}."
     if difference is None:
         return f"{new} differs from {old}, but they have no current {texts.metric.label} scores."
-    label, change = texts.metric.label, difference["change"]
-    sentence = scores.verdict(
-        str(new), str(old), change, label, difference["delta"], difference["p_value"]
+    sentence, change = (
+        scores.verdict(new, old, texts.metric.label, difference),
+        difference["change"],
     )
     contrary = [
         name for name, one in criteria.items() if {one["change"], change} == {"better", "worse"}

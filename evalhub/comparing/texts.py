@@ -9,7 +9,7 @@ import numpy as np
 from evalhub.corpora.columns import at_numbers, texts_at
 from evalhub.corpora.models import Corpus, Document
 from evalhub.corpora.services import fingerprint
-from evalhub.scores.services import current_scores, metric_named
+from evalhub.scores.services import current_scores, metric_named, state_of_scores
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import changed_segments, find_submission
@@ -130,11 +130,10 @@ class Pair(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "Pair":
-        scores = [(score.pk, score.created) for score in current_scores(corpus, [old, new])]
         sides = [(str(side), side.created, side.version.glossary.exists()) for side in (old, new)]
-        chosen = metric_named(corpus, metric)
-        inputs = fingerprint(corpus.revision, sides, scores, chosen.higher_is_better)
-        return cls(corpus, old, new, chosen.name, inputs)
+        scores = state_of_scores(corpus, [old, new])
+        inputs = fingerprint(corpus.revision, corpus.languages, sides, scores)
+        return cls(corpus, old, new, metric_named(corpus, metric).name, inputs)
 
 
 def pair_named(corpus: Corpus, old: str, new: str, metric: str = "") -> Pair:

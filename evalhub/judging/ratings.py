@@ -12,7 +12,6 @@ from evalhub.judging.models import Assignment, Criterion, Item
 from scoring.arrays import Array, offsets_of
 from scoring.stats.agreement import JudgeScales, Rated, dense
 
-TIE = 50
 JUDGMENTS_A_PART = 50_000
 _MOST_PANELS = 100
 _KIND = "array_position(ARRAY['first', 'repeat', 'control'], kind::text)"
@@ -27,8 +26,16 @@ class Counts(NamedTuple):
     number: Array
     value: Array
     z: Array
-    """NaN for a tie that nobody was asked about."""
-    weight: Array
+
+
+class Contests(NamedTuple):
+    """An entry for each pair of versions that a preference counts for."""
+
+    first: Array
+    second: Array
+    number: Array
+    points: Array
+    """The first one's."""
 
 
 class Ratings:
@@ -69,7 +76,9 @@ class Ratings:
 
     def _behind(self, rows: Array) -> tuple[Array, Array]:
         """For each version behind one of the rows: which of them, and its place in `versions`."""
-        keys = self.item[rows] * _MOST_PANELS + self.panel[rows]
+        return self._behind_panels(self.item[rows] * _MOST_PANELS + self.panel[rows])
+
+    def _behind_panels(self, keys: Array) -> tuple[Array, Array]:
         starts, ends = (np.searchsorted(self.versions[0], keys, side) for side in ("left", "right"))
         owners = np.repeat(np.arange(len(keys)), ends - starts)
         return owners, np.arange(len(owners)) + (starts - offsets_of(ends - starts)[:-1])[owners]
@@ -84,22 +93,25 @@ class Ratings:
 
     def by_version(self, rows: Array, scales: JudgeScales) -> Counts:
         owners, at = self._behind(rows)
-        rated, weights = self.rated(rows), np.ones(len(owners))
-        if self.of_pairs:  # a preference is one over every version behind the other text
-            weights = self.versions[4, at] / np.bincount(rated.items)[rated.items[owners]]
+        rated = self.rated(rows)
         submissions, numbers = self.versions[1:3, at]
-        return Counts(
-            submissions, numbers, rated.values[owners], scales.z_scores(rated)[owners], weights
-        )
+        return Counts(submissions, numbers, rated.values[owners], scales.z_scores(rated)[owners])
+
+    def contests(self, rows: Array) -> Contests:
+        """A preference sets every version behind one text against every one behind the other."""
+        rows = rows & (self.panel == 0)
+        owners, firsts = self._behind(rows)
+        entries, seconds = self._behind_panels(self.item[rows][owners] * _MOST_PANELS + 1)
+        first, number = self.versions[1:3, firsts[entries]]
+        return Contests(first, self.versions[1, seconds], number, self.value[rows][owners[entries]])
 
 
 def _versions_behind(items: QuerySet[Item]) -> Array:
     """For each version behind each panel: the panel's key, the submission, its segment and
-    document, and how many versions are behind the other panel of a pair."""
-    others = "coalesce(jsonb_array_length(panels -> (2 - panel)::int), 0)"
+    document."""
     return number_columns(
         items.values("id", "number", "document_number", "panels"),
-        [f"id * {_MOST_PANELS} + panel - 1", "version", "number", "document_number", others],
+        [f"id * {_MOST_PANELS} + panel - 1", "version", "number", "document_number"],
         ", jsonb_array_elements(panels) WITH ORDINALITY AS each (versions, panel)"
         ", jsonb_array_elements(versions) AS version",
     ).astype(np.int64)
@@ -114,26 +126,3 @@ def ratings_of(criteria: Sequence[Criterion]) -> Iterator[Ratings]:
         for start in range(0, len(ids), step):
             if len((part := Ratings(criterion, ids[start : start + step].tolist())).value):
                 yield part
-
-
-def ties(criteria: Sequence[Criterion], judged: set[int]) -> tuple[Counts, Array]:
-    """Versions with the same text tie without being asked about. With their `places`.
-
-    Where all have the same text there is no item to judge. Those count only as far into the
-    pool as the judging of the items in `judged` has come, or an unfinished campaign would be
-    mostly ties.
-    """
-    items, reached = Item.objects.filter(criterion__in=criteria), max(judged, default=0)
-    waiting = items.filter(pk__gt=reached, panels__1__isnull=False).exists()
-    rows = items.values_list("pk", "number", "document_number", "panels")
-    groups = {
-        (number, document, tuple(panel))
-        for pk, number, document, panels in rows.iterator()
-        if pk in judged or (len(panels) == 1 and judged and (pk < reached or not waiting))
-        for panel in panels
-        if len(panel) > 1
-    }
-    found = [(one, *place, len(panel) - 1) for *place, panel in groups for one in panel]
-    table = np.array(found, np.int64).reshape(-1, 4).T
-    values, z = (np.full(len(found), value) for value in (TIE, np.nan))
-    return Counts(table[0], table[1], values, z, table[3]), table[1:3]

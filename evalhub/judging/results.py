@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
 import numpy as np
+from django.db.models import QuerySet
 
 from evalhub.corpora.findings import Question
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
+from evalhub.formats.figures import figure, signed
 from evalhub.formats.spool import Spool
-from evalhub.judging.models import Campaign, Judge
+from evalhub.judging.models import Campaign, Entrant, Judge
+from evalhub.judging.pooling import WHOLE_CORPUS, tables_of
 from evalhub.judging.quality import JudgeReport, judge_reports
-from evalhub.judging.tables import WHOLE_CORPUS, Table, tables_of
+from evalhub.judging.tables import Table
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
-from scoring import paired_randomisation, rank_clusters
+from scoring import paired_randomisation
 from scoring.arrays import Array, sum_by
 from scoring.stats.agreement import krippendorff_alpha, weighted_kappa
-from scoring.stats.resampling import interval
+from scoring.stats.units import few_documents_note, only_on
 
 SLOW_ABOVE = 100_000
 """Judgments. A page does not wait for the results of more."""
@@ -35,6 +38,7 @@ class Change(TypedDict):
     high: float | None
     percent: float | None
     p_value: float
+    few_documents: int
 
 
 class SystemResult(TypedDict):
@@ -50,6 +54,7 @@ class SystemResult(TypedDict):
     z_high: float | None
     n: int
     segments: int
+    league: int
     cluster: int
     change: Change | None
     domains: dict[str, float]
@@ -68,6 +73,7 @@ class CriterionResult(TypedDict):
     kappa: float | None
     systems: list[SystemResult]
     judges: list[JudgeReport]
+    notes: list[str]
 
 
 class Judgments(TypedDict):
@@ -83,10 +89,16 @@ class State(NamedTuple):
     is_slow: bool
 
 
+def entrants_of(corpus: Corpus) -> QuerySet[Submission]:
+    """The versions that are in any of its campaigns, oldest first."""
+    entered = Entrant.objects.filter(campaign__corpus=corpus).values("submission")
+    return submissions_of(corpus).filter(pk__in=entered)
+
+
 def state_of(corpus: Corpus) -> State:
     judges = Judge.objects.filter(campaign__corpus=corpus)
     work = list(judges.values_list("done", "revision", "pk", "name", "group", "excluded"))
-    versions = [(x.pk, str(x.version), x.version.system.is_human) for x in submissions_of(corpus)]
+    versions = [(x.pk, str(x.version), x.version.system.is_human) for x in entrants_of(corpus)]
     campaigns = list(corpus.campaigns.values_list("pk", "name"))
     inputs = fingerprint(corpus.name, versions, work, campaigns)
     return State(inputs, sum(done for done, *_ in work) > SLOW_ABOVE)
@@ -120,24 +132,28 @@ def _judgments(corpus: Corpus, campaign: Campaign | None) -> Judgments:
     }
 
 
-def changes_between(
-    corpus: Corpus, old: Submission, new: Submission
-) -> Iterator[tuple[str, Change, bool]]:
-    """Each criterion's name and change, and whether higher is better."""
+class JudgedChange(NamedTuple):
+    title: str
+    """The criterion, and its campaign if that stands apart."""
+    criterion: str
+    change: Change
+    higher_is_better: bool
+
+
+def changes_between(corpus: Corpus, old: Submission, new: Submission) -> Iterator[JudgedChange]:
     if not all(corpus.campaigns.filter(entrants__submission=x).exists() for x in (old, new)):
         return
     for campaign in [None, *corpus.campaigns.filter(changed_only=True)]:
         for table in tables_of(corpus, campaign):
             if change := _change(table, old, new):
-                where, simulated = (
-                    f" in {campaign}" * bool(campaign),
-                    " (simulated)" * table.simulated,
-                )
-                yield table.name + where + simulated, change, table.mean.higher_is_better
+                title = f"{table.name} in {campaign}" if campaign else table.name
+                if table.simulated:
+                    title += " (simulated)"
+                yield JudgedChange(title, table.name, change, table.mean.higher_is_better)
 
 
 def _result(table: Table, submissions: list[Submission]) -> CriterionResult:
-    protocol = table.protocol
+    protocol, leagues = table.protocol, table.leagues(submissions)
     rated = Spool(x.rated(x.comparable & x.counted(table.included)) for x in table.parts)
     return {
         "low": protocol.low,
@@ -148,31 +164,42 @@ def _result(table: Table, submissions: list[Submission]) -> CriterionResult:
         "resampled": "documents" if protocol.whole_documents else table.units.kind,
         "alpha": krippendorff_alpha(rated),
         "kappa": weighted_kappa(rated),
-        "systems": _systems(table, [one for one in submissions if table.covers(one)]),
+        "systems": _systems(table, leagues),
         "judges": judge_reports(table),
+        "notes": list(_notes(table, leagues)),
     }
 
 
-def _systems(table: Table, submissions: list[Submission]) -> list[SystemResult]:
-    clusters = rank_clusters(table.mean, [table.summed(table.means(one)) for one in submissions])
-    latest: dict[int, Submission] = {}
+def _notes(table: Table, leagues: list[list[Submission]]) -> Iterator[str]:
+    if table.units.few_documents:
+        yield few_documents_note(table.units.few_documents)
+    if len(leagues) > 1:
+        sets = "; ".join(", ".join(str(one.version) for one in league) for league in leagues)
+        yield f"No comparison connects these sets, so a score holds only within its own: {sets}."
+
+
+def _systems(table: Table, leagues: list[list[Submission]]) -> list[SystemResult]:
+    """League by league, best first."""
     errors, found = table.errors(), []
-    for submission, cluster in zip(submissions, clusters, strict=True):
-        entry = _entry(table, submission, cluster, errors.get(submission.pk, Counter()))
-        if before := latest.get(submission.version.system_id):
-            entry["change"] = _change(table, before, submission)
-        latest[submission.version.system_id] = submission
-        found.append(entry)
-    return sorted(found, key=lambda entry: entry["mean"], reverse=table.mean.higher_is_better)
+    sign = -1 if table.mean.higher_is_better else 1
+    for number, league in enumerate(leagues, 1):
+        latest: dict[int, Submission] = {}
+        for submission, cluster in zip(league, table.clusters(league), strict=True):
+            entry = _entry(table, submission, number, cluster, errors.get(submission.pk, Counter()))
+            if before := latest.get(submission.version.system_id):
+                entry["change"] = _change(table, before, submission)
+            latest[submission.version.system_id] = submission
+            found.append(entry)
+    return sorted(found, key=lambda entry: (entry["league"], sign * entry["mean"]))
 
 
 def _entry(
-    table: Table, submission: Submission, cluster: int, errors: Counter[str]
+    table: Table, submission: Submission, league: int, cluster: int, errors: Counter[str]
 ) -> SystemResult:
     means, domains = table.means(submission), table.corpus.domains
-    mean, low, high = _estimate(table, means)
+    mean, low, high = table.estimate(submission)
     pair = table.protocol.widget == "pair"  # a preference has no scale to standardise
-    z = (None,) * 3 if pair else _estimate(table, table.means(submission, "z"))
+    z = (None,) * 3 if pair else table.estimate_of(table.summed(table.means(submission, "z")))
     by_domain = sum_by(table.domains, means, len(domains))
     by_group = {name: table.means(submission, group=name).sum(axis=0) for name in table.groups}
     return {
@@ -188,6 +215,7 @@ def _entry(
         "z_high": z[2],
         "n": table.sizes[submission.pk],
         "segments": int(means[:, 1].sum()),
+        "league": league,
         "cluster": cluster,
         "change": None,
         "domains": _averages(table, dict(zip(domains, by_domain, strict=False))),
@@ -196,24 +224,25 @@ def _entry(
     }
 
 
-def _estimate(table: Table, means: Array) -> tuple[float, float | None, float | None]:
-    sums = table.summed(means)
-    low, high = interval(table.mean, sums[sums[:, 1] > 0]) or (None, None)
-    return float(table.mean.score(sums.sum(axis=0))), low, high
-
-
 def _averages(table: Table, sums: dict[str, Array]) -> dict[str, float]:
-    return {name: float(table.mean.score(total)) for name, total in sums.items() if total[1]}
+    """Allowing for opponents can carry a part's mean of preferences past the end of the scale."""
+    scale = table.protocol.low, table.protocol.high
+    return {
+        name: float(np.clip(table.mean.score(total), *scale))
+        for name, total in sums.items()
+        if total[1]
+    }
 
 
 def _change(table: Table, before: Submission, after: Submission) -> Change | None:
-    old, new = table.means(before), table.means(after)
-    both = old[:, 1:] * new[:, 1:]
-    if not both.any():
+    means = table.side_by_side(before, after)
+    if not (both := means[0][:, 1] > 0).any():
         return None
-    old, new = old * both, new * both
+    units = table.units_of(both)
+    old, new = (units.totals(side, table.numbers) for side in means)
     # Segments that did not change differ by 0, so a sample of the changed ones is scaled down.
-    delta, low, high = _estimate(table, np.column_stack([(new - old)[:, 0] * table.share, both]))
+    differences = np.column_stack([(new - old)[:, 0] * table.share, old[:, 1]])
+    delta, low, high = table.estimate_of(differences)
     base = float(table.mean.score(old.sum(axis=0)))
     return {
         "previous": before.version.label,
@@ -223,5 +252,21 @@ def _change(table: Table, before: Submission, after: Submission) -> Change | Non
         "low": low,
         "high": high,
         "percent": 100 * delta / base if table.share == 1 and base > 0 else None,
-        "p_value": paired_randomisation(table.mean, table.summed(old), table.summed(new)),
+        "p_value": paired_randomisation(table.mean, old, new),
+        "few_documents": units.few_documents,
     }
+
+
+def in_words(change: Change | None) -> str:
+    if change is None:
+        return ""
+    words = f"{signed(change['delta'])} against {change['previous']}"
+    if change["few_documents"]:
+        words += f" {only_on(change['few_documents'])}"
+    return f"{words}, p = {figure(change['p_value'], 3)}"
+
+
+def remarks_on(criterion: CriterionResult) -> list[str]:
+    """Its notes, and the doubts about judges whose work is counted."""
+    counted = [judge for judge in criterion["judges"] if not judge["excluded"]]
+    return criterion["notes"] + [f"{x['judge']} {flag}." for x in counted for flag in x["flags"]]

@@ -3,35 +3,28 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q
 
 from evalhub.corpora.columns import at_numbers, in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.formats.spool import Spool
-from evalhub.judging.models import Campaign, Criterion, Judge
-from evalhub.judging.ratings import Counts, ratings_of, ties
+from evalhub.judging.models import Criterion, Judge
+from evalhub.judging.ratings import Counts, ratings_of
 from evalhub.systems.models import Submission
+from scoring import rank_clusters
 from scoring.arrays import Array, tally
 from scoring.stats.agreement import JudgeScales
 from scoring.stats.means import Mean, item_means
-from scoring.stats.units import units_of
+from scoring.stats.resampling import interval
+from scoring.stats.units import Units, units_of
 
-WHOLE_CORPUS = Q(changed_only=False, selection="")
 
-
-def tables_of(
-    corpus: Corpus, campaign: Campaign | None = None, only: str = ""
-) -> Iterator["Table"]:
-    """For each judged criterion, of one campaign or of all that sampled the whole corpus."""
-    campaigns = [campaign] if campaign else list(corpus.campaigns.filter(WHOLE_CORPUS))
-    by_name: dict[str, list[Criterion]] = {}
-    for criterion in Criterion.objects.filter(campaign__in=campaigns):
-        by_name.setdefault(criterion.name, []).append(criterion)
-    judges = list(Judge.objects.filter(campaign__in=campaigns))
-    tables = (Table(corpus, same, judges) for name, same in by_name.items() if only in ("", name))
-    return (table for table in tables if table.parts)
+class Estimate(NamedTuple):
+    mean: float
+    low: float | None
+    high: float | None
 
 
 class Table:
@@ -46,28 +39,53 @@ class Table:
         self.scales = JudgeScales(Spool(x.rated(x.counted(self.included)) for x in self.parts))
         self.simulated = any(one.simulated and one.pk in self.scales.judges for one in judges)
         owners = np.zeros(corpus.segment_count + 1, np.int32)
-        self.counts = Spool(self._counts(self.included, owners))
+        for numbers, documents in self._places():
+            owners[numbers] = documents
         self.numbers = np.flatnonzero(owners)
         self.documents = owners[self.numbers]
-        self.units = units_of(self.numbers, self.documents, corpus.documents_marked)
-        found, (sizes,) = tally(((x.submission, ~np.isnan(x.z)) for x in self.counts), 1)
-        self.sizes = dict(zip(found.tolist(), sizes.astype(int).tolist(), strict=True))
-        """How many scores each submission has."""
+        self.units = self.units_of(slice(None))
 
-    def _counts(self, judges: Sequence[int], owners: Array | None = None) -> Iterator[Counts]:
-        """`owners` is given the document of each segment that is counted."""
-        judged: set[int] = set()
-        for part in self.parts:
-            rows = part.counted(judges)
-            judged.update(part.item[rows].tolist() if part.of_pairs else ())
-            yield part.by_version(rows, self.scales)
-            if owners is not None:
-                np.put(owners, *part.places(rows))
-        if judged:
-            counts, places = ties(self.criteria, judged)
-            yield counts
-            if owners is not None:
-                np.put(owners, *places)
+    def _places(self) -> Iterator[Array]:
+        """The segments that are counted, above their documents."""
+        return (part.places(part.counted(self.included)) for part in self.parts)
+
+    def _counts(self, judges: Sequence[int]) -> Iterator[Counts]:
+        return (part.by_version(part.counted(judges), self.scales) for part in self.parts)
+
+    @cached_property
+    def counts(self) -> Spool[Counts]:
+        return Spool(self._counts(self.included))
+
+    @cached_property
+    def sizes(self) -> dict[int, int]:
+        """How many scores each submission has."""
+        return sizes_of(self.counts)
+
+    def units_of(self, chosen: Array | slice) -> Units:
+        """For some of `numbers`. Where whole documents are judged, each of those is one."""
+        by_document = self.corpus.documents_marked and not self.protocol.whole_documents
+        return units_of(self.numbers[chosen], self.documents[chosen], by_document)
+
+    def leagues(self, submissions: Sequence[Submission]) -> list[list[Submission]]:
+        """Those that were judged, in sets whose scores can be compared, the largest first."""
+        return [[one for one in submissions if self.covers(one)]]
+
+    def clusters(self, league: Sequence[Submission]) -> list[int]:
+        return rank_clusters(self.mean, [self.summed(self.means(one)) for one in league])
+
+    def estimate(self, submission: Submission) -> Estimate:
+        return self.estimate_of(self.summed(self.means(submission)))
+
+    def estimate_of(self, sums: Array) -> Estimate:
+        """From statistics that are summed by unit."""
+        low, high = interval(self.mean, sums[sums[:, 1] > 0]) or (None, None)
+        return Estimate(float(self.mean.score(sums.sum(axis=0))), low, high)
+
+    def side_by_side(self, old: Submission, new: Submission) -> tuple[Array, Array]:
+        """Their `means`, only where they can be compared."""
+        before, after = self.means(old), self.means(new)
+        both = before[:, 1:] * after[:, 1:]
+        return before * both, after * both
 
     def covers(self, submission: Submission) -> bool:
         return submission.pk in self.sizes
@@ -80,9 +98,7 @@ class Table:
     def _entries(self, counts: Iterable[Counts], submission: int, of: str) -> Iterator[tuple]:
         for part in counts:
             rows = np.flatnonzero(part.submission == submission)
-            at = np.searchsorted(self.numbers, part.number[rows]).clip(max=len(self.numbers) - 1)
-            known = self.numbers[at] == part.number[rows]  # a group may have ties of its own
-            yield at[known], getattr(part, of)[rows[known]], part.weight[rows[known]]
+            yield np.searchsorted(self.numbers, part.number[rows]), getattr(part, of)[rows]
 
     def summed(self, means: Array) -> Array:
         return self.units.totals(means, self.numbers)
@@ -114,3 +130,8 @@ class Table:
                 kinds = (span["category"] or span["severity"] for span in spans)
                 counts.setdefault(submission, Counter()).update(kinds)
         return counts
+
+
+def sizes_of(counts: Iterable[Counts]) -> dict[int, int]:
+    found, (sizes,) = tally(((part.submission, 1) for part in counts), 1)
+    return dict(zip(found.tolist(), sizes.astype(int).tolist(), strict=True))

@@ -5,7 +5,7 @@ import numpy as np
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.judging.models import Criterion
-from evalhub.judging.tables import tables_of
+from evalhub.judging.pooling import tables_of
 from evalhub.scores.models import Score
 from evalhub.scores.services import current_scores, metrics_for
 from evalhub.scores.statistics import rows_at

@@ -110,7 +110,7 @@ class SystemResultsViewSet(ScopedView, viewsets.GenericViewSet):
 class TotalSerializer(serializers.ModelSerializer):
     class Meta:
         model = Total
-        fields = ["domain", "value", "low", "high", "segments", "resampled"]
+        fields = ["domain", "value", "low", "high", "segments", "resampled", "few_documents"]
 
 
 class ScoreSerializer(serializers.ModelSerializer):

@@ -52,5 +52,6 @@ class Draft:
             high=high,
             segments=len(units.positions),
             resampled=units.kind,
+            few_documents=units.few_documents,
             units=pack(sums),
         )

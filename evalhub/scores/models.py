@@ -42,6 +42,9 @@ class Total(InProject):
     high = models.FloatField(null=True)
     segments = models.PositiveIntegerField(help_text="Those that have a reference.")
     resampled = models.CharField(max_length=10, help_text="documents or segments")
+    few_documents = models.PositiveSmallIntegerField(
+        default=0, help_text="How many documents its tests speak for, if too few to resample."
+    )
     units = models.BinaryField(help_text="The statistics summed by resampling unit, as .npy.")
 
     class Meta:

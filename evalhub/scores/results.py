@@ -1,11 +1,12 @@
 """Leaderboards and histories, in the one shape that pages, the API and commands present."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 from urllib.parse import urlencode
 
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
+from evalhub.formats.figures import figure, signed
 from evalhub.scores import significance
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, metric_named, metrics_for
@@ -13,13 +14,17 @@ from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
 from scoring import Metric
 from scoring.stats.resampling import LEVEL
+from scoring.stats.units import few_documents_note, only_on
 
 _IS_REFERENCE = "This translation is also a reference, so its scores say nothing and have no rank."
 Change = Literal["better", "worse", "unclear", "same"]
 
 
 class Cell(TypedDict):
-    """One score. `delta`, `p_value` and `change` compare it with the previous version's."""
+    """One score. `delta`, `p_value` and `change` compare it with the previous version's.
+
+    If `few_documents` is not 0, the interval and the test speak only for that many documents.
+    """
 
     score: float
     low: float | None
@@ -29,6 +34,7 @@ class Cell(TypedDict):
     delta: float | None
     p_value: float | None
     change: Change | None
+    few_documents: int
 
 
 class Entry(TypedDict):
@@ -117,12 +123,14 @@ class _Table:
 
     def results(self, metric: Metric, entries: list[Entry]) -> Results:
         current = list(filter(self._is_current, self.totals.values()))
+        notes = [note for total in current for note in total.score.notes]
+        notes += [few_documents_note(one.few_documents) for one in current if one.few_documents]
         return {
             "corpus": self.corpus.name,
             "domain": self.domain,
             "metric": metric.name,
             "resampled": current[0].resampled if current else None,
-            "notes": list(dict.fromkeys(note for total in current for note in total.score.notes)),
+            "notes": list(dict.fromkeys(notes)),
             "systems": entries,
         }
 
@@ -179,6 +187,7 @@ class _Table:
             "delta": None,
             "p_value": None,
             "change": None,
+            "few_documents": total.few_documents,
         }
 
 
@@ -194,14 +203,18 @@ def change_of(delta: float, p_value: float, higher_is_better: bool) -> Change:
     return "unclear" if delta else "same"
 
 
-def verdict(new: str, old: str, change: Change, label: str, delta: Any, p_value: Any) -> str:
+def verdict(new: object, old: object, label: str, test: Mapping[str, Any]) -> str:
+    """`test` has a `change`, `delta`, `p_value` and `few_documents`."""
     phrases = {
         "better": "is better than",
         "worse": "is worse than",
         "unclear": "is not clearly different from",
         "same": "scores the same as",
     }
-    return f"{new} {phrases[change]} {old} ({label} {delta:+.2f}, p = {p_value:.3f})."
+    finding = f"{new} {phrases[test['change']]} {old}"
+    if test["few_documents"]:
+        finding += f" {only_on(test['few_documents'])}"
+    return f"{finding} ({label} {signed(test['delta'])}, p = {figure(test['p_value'], 3)})."
 
 
 def _pair(entry: Entry) -> dict[str, str]:
@@ -215,7 +228,7 @@ def change_from_previous(entry: Entry, metric: str, label: str) -> tuple[Change,
     """With a sentence that says it."""
     if (cell := entry["scores"].get(metric)) and (change := cell["change"]):
         old, new = _pair(entry).values()
-        return change, verdict(new, old, change, label, cell["delta"], cell["p_value"])
+        return change, verdict(new, old, label, cell)
     return None
 
 
@@ -227,7 +240,7 @@ def current_score(entry: Entry, metric: str) -> float | None:
 def news_of(entry: Entry, metric: Metric) -> tuple[str, str]:
     """Its change from the previous version or, with none to tell, that it is new."""
     score = current_score(entry, metric.name)
-    scored = "" if score is None else f", with {metric.label} {score:.2f}"
+    scored = "" if score is None else f", with {metric.label} {figure(score)}"
     new = "", f"{entry['system']}@{entry['version']} is new{scored}."
     return change_from_previous(entry, metric.name, metric.label) or new
 

@@ -12,6 +12,7 @@ from evalhub.systems.models import GlossaryEntry, Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError, Metric, metric_classes
 from scoring.metrics.registry import create_metrics
+from scoring.stats import units
 
 DEFAULT_METRIC = "chrf"
 CHECKS = "bleu"
@@ -58,20 +59,35 @@ def computed_inputs(corpus: Corpus) -> dict[str, str]:
     if not corpus.has_references:
         return {}
     glossary, texts = _glossary_version(corpus), (corpus.fingerprint, corpus.background_digest)
-    return {
-        metric.name: fingerprint(
-            *texts, metric.name, metric.signature(""), *[glossary] * (metric.name == "terms")
-        )
-        for metric in _computed(corpus, glossary)
-    }
+    inputs = {}
+    for metric in _computed(corpus, glossary):
+        parts: list[object] = [*texts, metric.name, metric.signature("")]
+        if metric.name == "terms":
+            parts.append(glossary)
+        inputs[metric.name] = _with_rule(fingerprint(*parts))
+    return inputs
 
 
 def current_inputs(corpus: Corpus) -> dict[str, str]:
     """With the imported metrics, whose scores stand until they are imported again."""
     imported = {
-        one.name: fingerprint("imported", one.name) for one in corpus.imported_metrics.all()
+        one.name: _with_rule(fingerprint("imported", one.name))
+        for one in corpus.imported_metrics.all()
     }
     return computed_inputs(corpus) | imported
+
+
+def _with_rule(inputs: str) -> str:
+    """Added last, so that a migration can carry stored scores over to a new rule."""
+    return fingerprint(inputs, units.RULE)
+
+
+def state_of_scores(corpus: Corpus, submissions: Iterable[Submission]) -> str:
+    """A fingerprint of their current scores, and of which way each metric counts."""
+    scores = [(score.pk, score.created) for score in current_scores(corpus, submissions)]
+    return fingerprint(
+        scores, list(corpus.imported_metrics.values_list("name", "higher_is_better"))
+    )
 
 
 def lacks_scores(corpus: Corpus, submissions: Iterable[Submission]) -> bool:

@@ -30,7 +30,9 @@ def clusters(metric: Metric, totals: Sequence[Total]) -> list[int]:
         units = _units(totals)
         return rank_clusters(metric, [units[total.pk] for total in totals])
 
-    return cache.get_or_set(_key("clusters", totals), compute, None) or []
+    return (
+        cache.get_or_set(_key(f"clusters {metric.higher_is_better}", totals), compute, None) or []
+    )
 
 
 def _key(question: str, totals: Sequence[Total]) -> str:

@@ -18,13 +18,13 @@ class Mean(Aggregate):
         return ratio(totals[..., 0], totals[..., 1])
 
 
-def item_means(parts: Iterable[tuple[Array, Array, Array]], item_count: int) -> Array:
+def item_means(parts: Iterable[tuple[Array, Array]], item_count: int) -> Array:
     """`Mean`'s statistics for each item, its judgments averaged first; 0, 0 if it has none.
 
-    A part holds judgments' items, values and weights.
+    A part holds judgments' items and values.
     """
-    sums, total = np.zeros((2, item_count))
-    for items, values, weights in parts:
-        np.add.at(sums, items, values * weights)
-        np.add.at(total, items, weights)
-    return np.column_stack([ratio(sums, total), total > 0])
+    sums, counts = np.zeros((2, item_count))
+    for items, values in parts:
+        np.add.at(sums, items, values)
+        np.add.at(counts, items, 1)
+    return np.column_stack([ratio(sums, counts), counts > 0])

@@ -12,6 +12,7 @@ from scoring.metrics.base import Aggregate
 RESAMPLES = 1000
 SEED = 12345
 LEVEL = 0.05
+_FEW_UNITS = 20  # on fewer, a bootstrap alone fires up to 7% of the time
 _TIE = 1e-9  # differences this close are equal, whatever order they were summed in
 
 
@@ -37,13 +38,27 @@ def difference_interval(
 def _interval(
     value_of: Callable[[Array], Array], units: Array, resamples: int, seed: int
 ) -> tuple[float, float] | None:
+    return intervals(
+        lambda totals: np.asarray(value_of(totals))[..., None], units, resamples, seed
+    )[0]
+
+
+def intervals(
+    values_of: Callable[[Array], Array], units: Array, resamples: int = RESAMPLES, seed: int = SEED
+) -> list[tuple[float, float] | None]:
+    """One for each of several values that follow from the same totals."""
+    values = values_of(units.sum(axis=0))
     if len(units) < 2:
-        return None
+        return [None] * len(values)
     counts, stretch = _bootstrap_draws(len(units), resamples, seed)
-    value, values = value_of(units.sum(axis=0)), value_of(counts @ units)
-    ends = np.quantile(value + (values - value) * stretch, [LEVEL / 2, 1 - LEVEL / 2])
-    low, high = ends.clip(values.min(), values.max())
-    return float(min(low, value)), float(max(high, value))
+    resampled = values_of(counts @ units)
+    ends = np.quantile(
+        values + (resampled - values) * stretch[:, None], [LEVEL / 2, 1 - LEVEL / 2], axis=0
+    )
+    low, high = ends.clip(resampled.min(axis=0), resampled.max(axis=0))
+    return list(
+        zip(np.minimum(low, values).tolist(), np.maximum(high, values).tolist(), strict=True)
+    )
 
 
 def paired_bootstrap(
@@ -57,6 +72,8 @@ def paired_bootstrap(
     counts, stretch = _bootstrap_draws(len(first), resamples, seed)
     differences = metric.score(counts @ second) - metric.score(counts @ first)
     p_value = _p_value((differences - differences.mean()) * stretch, observed)
+    if len(first) < _FEW_UNITS:
+        p_value = max(p_value, paired_randomisation(metric, first, second, resamples, seed))
     # Luck alone makes every changed unit favour one side this often; a bootstrap cannot see that.
     return max(p_value, 0.5 ** (changed - 1))
 
@@ -73,7 +90,7 @@ def swapped_differences(
     metric: Aggregate, first: Array, second: Array, resamples: int = RESAMPLES, seed: int = SEED
 ) -> Array:
     """The difference in score after the two systems trade a random half of their units."""
-    swaps = _swap_draws(len(first), resamples, seed)
+    swaps = swap_draws(len(first), resamples, seed)
     # Rounding can leave a count a hair from 0, which a metric would take for a match.
     moved = swaps @ (second - first)
     totals = np.round([second.sum(axis=0) - moved, first.sum(axis=0) + moved], 11)
@@ -106,7 +123,19 @@ def _bootstrap_draws(units: int, resamples: int, seed: int) -> tuple[Array, Arra
 
 
 @lru_cache(maxsize=2)
-def _swap_draws(units: int, resamples: int, seed: int) -> Array:
-    return (
-        np.random.default_rng(seed).integers(2, size=(resamples, units), dtype=bool).astype(float)
-    )
+def swap_draws(units: int, resamples: int = RESAMPLES, seed: int = SEED) -> Array:
+    """A row for each trial, with 1 for the units that are swapped.
+
+    Few units are swapped in every possible way, which makes a test exact. Swapping none is left
+    out, since that is what was observed.
+    """
+    if 2**units <= resamples + 1:
+        return (np.arange(1, 2**units)[:, None] >> np.arange(units) & 1).astype(float)
+    random = np.random.default_rng(seed)
+    return random.integers(2, size=(resamples, units), dtype=bool).astype(float)
+
+
+def critical_value(by_chance: Array) -> float:
+    """What an observed value must pass to be significant among these trials."""
+    allowed = int(LEVEL * (len(by_chance) + 1))
+    return float(np.sort(by_chance)[-allowed]) if allowed else np.inf

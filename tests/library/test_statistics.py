@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
+from scipy.stats import permutation_test
 
 import scoring
 from evalhub.scores.results import change_of
 from scoring import paired_bootstrap, paired_randomisation, rank_clusters
 from scoring.metrics.ter import Ter
 from scoring.stats.resampling import interval
+from scoring.stats.units import units_of
 from tests.support import lines_of
 
 TESTS = [paired_bootstrap, paired_randomisation]
@@ -38,6 +40,51 @@ def test_intervals_cover_the_truth_nineteen_times_in_twenty(units):
     random = np.random.default_rng(units)
     spans = [interval(Ter(), *equal_systems(random, 1, units)) for _ in range(TRIALS)]
     assert 0.93 <= np.mean([low <= 40 <= high for low, high in spans]) <= 0.97
+
+
+def equal_on_documents(random, documents, effect):
+    """Three systems' segments, summed by the rule. `effect` is how far each document suits one
+    system more than another."""
+    owners = np.repeat(np.arange(documents), random.integers(3, 30, documents))
+    lengths, positions = random.integers(5, 40, len(owners)), np.arange(len(owners))
+    rates = (random.beta(8, 12, documents) + random.normal(0, effect, (3, documents))).clip(0, 1)
+    units = units_of(positions, owners, real_documents=True)
+    tables = (
+        np.column_stack([edits, lengths]) for edits in random.binomial(lengths, rates[:, owners])
+    )
+    return units, [units.totals(table, positions) for table in tables]
+
+
+def false_alarms(systems):
+    pair = systems[:2]
+    return [*(test(Ter(), *pair) < 0.05 for test in TESTS), max(rank_clusters(Ter(), systems)) > 1]
+
+
+@pytest.mark.parametrize("documents", range(2, 41))
+def test_no_claim_beyond_the_documents_is_false_more_often_than_the_level(documents):
+    random, alarms = np.random.default_rng(documents), []
+    for _ in range(TRIALS):
+        units, systems = equal_on_documents(random, documents, effect=0.05)
+        if units.few_documents:
+            assert units.few_documents == documents < 6
+            # The claim is then about these documents, on which the systems must be equal.
+            _, systems = equal_on_documents(random, documents, effect=0)
+        alarms.append(false_alarms(systems))
+    assert np.mean(alarms, axis=0).max() <= 0.075  # the level, and 3.6 standard errors
+
+
+@pytest.mark.parametrize("documents", [6, 7, 9])
+def test_the_p_value_of_few_documents_is_scipys_exact_one(documents):
+    old, new = equal_systems(np.random.default_rng(documents), 2, documents)
+    edits = old[:, 0], new[:, 0]
+    exact = permutation_test(edits, lambda a, b: (a - b).sum(), permutation_type="samples")
+    assert paired_randomisation(Ter(), old, new) == pytest.approx(exact.pvalue)
+
+
+def test_six_documents_that_all_improve_are_significant_and_split_the_clusters():
+    old = np.array([[5.0, 10.0]] * 6)
+    assert paired_randomisation(Ter(), old, old - [4, 0]) == 2 / 64
+    assert rank_clusters(Ter(), [old, old - [4, 0]]) == [2, 1]
 
 
 @pytest.mark.parametrize("systems", [2, 3, 10])
@@ -81,13 +128,13 @@ def test_one_segment_has_no_interval():
 
 
 @pytest.mark.parametrize(
-    ("documents", "resampled", "units"),
-    [(None, "segments", 200), (19, "segments", 200), (20, "documents", 20)],
+    ("documents", "resampled", "units", "few"),
+    [(None, "segments", 200, 0), (5, "segments", 200, 5), (6, "documents", 6, 0)],
 )
-def test_twenty_real_documents_are_resampled_whole(documents, resampled, units):
+def test_six_real_documents_are_resampled_whole(documents, resampled, units, few):
     labels = documents and [number % documents for number in range(200)]
     result = scoring.score(["a b"] * 200, [["a c"] * 200], "chrf", documents=labels)
-    assert (result.resampled, len(result.units())) == (resampled, units)
+    assert (result.resampled, len(result.units()), result.few_documents) == (resampled, units, few)
 
 
 def test_pooling_a_large_corpus_keeps_the_intervals_width():

@@ -4,11 +4,15 @@ from types import SimpleNamespace
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from evalhub.accounts import services as accounts
 from evalhub.accounts.models import Role
 from evalhub.exchange import imports
 from evalhub.jobs import runner
+from evalhub.judging import counts
+from evalhub.judging import services as judging
+from evalhub.judging.models import Assignment
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe
 from tests.support import file_of
@@ -35,6 +39,27 @@ def submit(corpus, name, lines, **details):
     [submission] = imports.submit(corpus, name, translations=lines, **details).submissions
     run_jobs()
     return submission
+
+
+def prefer(corpus, name, winner, loser, **settings):
+    """A pairwise campaign whose one judge always prefers the winner."""
+    campaign = judging.create_campaign(
+        corpus, name, ["pairwise"], versions=[winner, loser], judges=["judge"], **settings
+    )
+    judge, best = campaign.judges.get(), campaign.entrants.order_by("pk")[0].submission_id
+    Assignment.objects.bulk_create(
+        Assignment(
+            item=item,
+            judge=judge,
+            sequence=item.position,
+            state="done",
+            scores=[100 * (best in panel) for panel in item.panels],
+            updated=timezone.now(),
+        )
+        for item in campaign.items.filter(open__gt=0)
+    )
+    counts.recount(campaign.judges.all())
+    return campaign
 
 
 def ranked(project, corpus, name):

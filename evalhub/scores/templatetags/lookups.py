@@ -3,10 +3,14 @@ from typing import Any
 
 from django import template
 
+from evalhub.formats.figures import figure, signed
 from evalhub.scores.results import comparison_query
+from scoring.stats.units import only_on
 
 register = template.Library()
 register.filter(comparison_query)
+register.filter(signed)
+register.filter(only_on)
 
 
 @register.filter
@@ -33,4 +37,4 @@ def has_numbers(rows: list[list[Any]], column: int) -> bool:
 
 @register.filter
 def as_cell(cell: object) -> str:
-    return f"{cell:.2f}" if isinstance(cell, float) else "" if cell is None else str(cell)
+    return figure(cell) if isinstance(cell, float) else "" if cell is None else str(cell)
