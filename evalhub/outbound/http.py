@@ -1,10 +1,12 @@
 """Requests to addresses that users have typed, which must not reach the server's own network."""
 
 import ipaddress
+import os
 import socket
 import ssl
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, NamedTuple
@@ -12,9 +14,11 @@ from typing import Any, NamedTuple
 import httpx
 
 from evalhub.outbound import config
+from evalhub.outbound.interruption import Interruption
 from scoring import InputError
 
 REPLY_BYTES = 10_000_000
+_CONNECT_SECONDS = 15
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -24,6 +28,10 @@ class Unavailable(Exception):
     def __init__(self, reason: str, wait: float = 0) -> None:
         super().__init__(reason)
         self.wait = wait
+
+
+class BadCertificate(Unavailable):
+    """It passes only when somebody renews the certificate or trusts its authority."""
 
 
 class Reply(NamedTuple):
@@ -96,34 +104,64 @@ def check(url: str) -> None:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    """Trusts the system's authorities and the usual public ones, which some systems lack. An
+    operator who names a file or folder of them gets only those."""
+    context = httpx.create_ssl_context()
+    if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
+        context.load_default_certs()
+    return context
 
 
-def post(url: str, seconds: float, headers: dict[str, str] | None = None, **body: Any) -> Reply:
+def post(
+    url: str,
+    seconds: float,
+    headers: dict[str, str] | None = None,
+    interruption: Interruption | None = None,
+    **body: Any,
+) -> Reply:
     """Connects to the very addresses that were checked, and follows no redirect."""
     parsed, deadline = _parsed(url), time.monotonic() + seconds
-    options = {
-        "headers": {
-            "Host": parsed.netloc.decode(),
-            "Accept-Encoding": "identity",
-            **(headers or {}),
-        }
-    }
-    options |= {"extensions": {"sni_hostname": parsed.raw_host.decode()}, **body}
+    headers = {"Host": parsed.netloc.decode(), "Accept-Encoding": "identity", **(headers or {})}
     try:
-        found = socket.getaddrinfo(parsed.raw_host, _port(parsed), type=socket.SOCK_STREAM)
-        *earlier, last = addresses = [str(entry[4][0]) for entry in found]
-        _require_allowed(parsed, addresses)
-        for address in earlier:
-            with suppress(httpx.ConnectError):
-                return _exchange(parsed.copy_with(host=address), deadline, options)
-        return _exchange(parsed.copy_with(host=last), deadline, options)
+        with _hanging_up(interruption or Interruption()) as trace:
+            extensions = {"sni_hostname": parsed.raw_host.decode(), "trace": trace}
+            return _send(parsed, deadline, {"headers": headers, "extensions": extensions, **body})
+    except httpx.ReadTimeout as error:
+        raise Unavailable(f"{parsed.host} did not answer in {seconds:g} seconds") from error
     except (OSError, httpx.HTTPError) as error:
-        raise Unavailable(f"{parsed.host} cannot be reached: {type(error).__name__}") from error
+        raise _failure(parsed.host, error) from error
+
+
+@contextmanager
+def _hanging_up(interruption: Interruption) -> Iterator[Callable[[str, Any], None]]:
+    """A trace for httpx, by which an interruption closes the connection that it makes."""
+    with ExitStack() as stack:
+
+        def trace(event: str, details: Any) -> None:
+            if event == "connection.connect_tcp.complete":
+                # A duplicate, since TLS takes the original over.
+                line = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
+                stack.enter_context(interruption.ended_by(lambda: line.shutdown(socket.SHUT_RDWR)))
+
+        yield trace
+
+
+def _send(url: httpx.URL, deadline: float, options: dict[str, Any]) -> Reply:
+    found = socket.getaddrinfo(url.raw_host, _port(url), type=socket.SOCK_STREAM)
+    *earlier, last = addresses = [str(entry[4][0]) for entry in found]
+    _require_allowed(url, addresses)
+    for address in earlier:
+        try:
+            return _exchange(url.copy_with(host=address), deadline, options)
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            if isinstance(_system_error(error), ssl.SSLCertVerificationError):
+                raise
+    return _exchange(url.copy_with(host=last), deadline, options)
 
 
 def _exchange(url: httpx.URL, deadline: float, options: dict[str, Any]) -> Reply:
-    content, timeout = bytearray(), max(deadline - time.monotonic(), 1)
+    content, seconds = bytearray(), max(deadline - time.monotonic(), 1)
+    timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
     client = httpx.Client(verify=_tls(), trust_env=False, timeout=timeout)
     with client, client.stream("POST", url, **options) as reply:
         for chunk in reply.iter_raw():
@@ -132,6 +170,25 @@ def _exchange(url: httpx.URL, deadline: float, options: dict[str, Any]) -> Reply
                 raise InputError("The reply was too long, or came too slowly.")
     wait = _seconds(reply.headers.get("Retry-After", ""))
     return Reply(reply.status_code, content.decode(errors="replace"), wait)
+
+
+def _system_error(error: BaseException | None) -> OSError | None:
+    if error is None or isinstance(error, OSError):
+        return error
+    return _system_error(error.__cause__ or error.__context__)
+
+
+def _failure(host: str, error: Exception) -> Unavailable:
+    """httpx's own words are left out, since they can quote a header with a key."""
+    cause = _system_error(error)
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return BadCertificate(
+            f"The certificate of {host} is not trusted: {cause.verify_message.rstrip('.')}"
+        )
+    if isinstance(cause, ssl.SSLError):
+        return Unavailable(f"{host} made no secure connection: {cause.reason or 'it hung up'}")
+    reason = cause.strerror if cause and cause.strerror else type(error).__name__
+    return Unavailable(f"{host} cannot be reached: {reason}")
 
 
 def _seconds(retry_after: str) -> float:
