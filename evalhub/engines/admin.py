@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.forms.models import fields_for_model, model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -58,26 +59,28 @@ class EngineForm(forms.Form):
         self.order_fields(self.field_order)
 
 
-def _settings_page(
-    request: Request, project: Project, title: str, initial: Any = None
-) -> HttpResponse:
-    def save(**fields: Any) -> HttpResponse:
-        return redirect("engine", services.set_engine(project, **fields).pk)
-
-    return form_page(
-        request, EngineForm(request.POST or None, initial=initial), title, "Save", save
-    )
-
-
 @in_project("New engine")
 def new_engine(request: Request, project: Project) -> HttpResponse:
-    return _settings_page(request, project, "New engine")
+    def add(**fields: Any) -> HttpResponse:
+        return redirect("engine", services.add_engine(project, **fields).pk)
+
+    return form_page(request, EngineForm(request.POST or None), "New engine", "Save", add)
 
 
 def engine_settings(request: Request, engine: int) -> HttpResponse:
     found = editable(request, Engine, engine)
     initial = model_to_dict(found) | {"system": found.system.name}
-    return _settings_page(request, found.system.project, f"Engine of {found}", initial)
+    form = EngineForm(request.POST or None, initial=initial)
+    for name in services.SETTINGS:
+        form.fields[name].show_hidden_initial = True
+
+    def save(system: str, key: str, **settings: Any) -> HttpResponse:
+        # Only what was edited here, or an older tab would undo a newer one's changes.
+        edited = {name: settings[name] for name in settings if name in form.changed_data}
+        services.set_engine(found.system.project, system, key, **edited)
+        return redirect("engine", engine)
+
+    return form_page(request, form, f"Engine of {found}", "Save", save)
 
 
 def engine_page(request: Request, engine: int) -> HttpResponse:
@@ -86,23 +89,33 @@ def engine_page(request: Request, engine: int) -> HttpResponse:
     corpora, outputs = project.corpora.filter(has_source=True), outputs_in(project)
     if request.method == "POST":
         found.require_role(request.user, Engine.editor_role)
-        if "submission" in request.POST:
-            output = get_object_or_404(outputs, pk=posted_number(request, "submission"))
-            services.translate(found, output.corpus, output)
-        else:
-            services.translate(
-                found, get_object_or_404(corpora, pk=posted_number(request, "corpus"))
-            )
+        _queue_run(request, found, corpora, outputs)
         return redirect("engine", engine)
     jobs = Job.objects.filter(project=project, kind="translate", arguments__engine=engine)[:20]
-    context = {"engine": found, "corpora": corpora, "outputs": outputs, "jobs": jobs}
     return page(
         request,
         "engines/engine.html",
         f"Engine of {found}",
+        engine=found,
         may_edit=found.editable_by(request.user),
-        **context,
+        corpora=corpora,
+        outputs=outputs,
+        jobs=jobs,
+        is_running=any(job.state in Job.UNFINISHED for job in jobs),
     )
+
+
+def _queue_run(request: Request, engine: Engine, corpora: QuerySet, outputs: QuerySet) -> None:
+    options = {name: name in request.POST for name in ("afresh", "accept_faults")}
+    if "submission" in request.POST:
+        output = get_object_or_404(outputs, pk=posted_number(request, "submission"))
+        services.translate(engine, output.corpus, output, **options)
+        return
+    corpus = get_object_or_404(corpora, pk=posted_number(request, "corpus"))
+    if "test" in request.POST:
+        services.try_out(engine, corpus)
+    else:
+        services.translate(engine, corpus, None, **options)
 
 
 urlpatterns = [

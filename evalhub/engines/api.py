@@ -36,12 +36,27 @@ class NewEngineSerializer(EngineSerializer):
         fields = [*EngineSerializer.Meta.fields, "project"]
 
 
-class Translate(serializers.Serializer):
+class RunOptions(serializers.Serializer):
+    afresh = serializers.BooleanField(
+        required=False, help_text="Discard the replies that an unfinished run has kept."
+    )
+    accept_faults = serializers.BooleanField(
+        required=False, help_text="Store the output even with many gaps or repeated replies."
+    )
+
+
+class Translate(RunOptions):
     corpus = EditableField(queryset=Corpus.objects.all())
 
 
-class TranslateBack(serializers.Serializer):
+class TranslateBack(RunOptions):
     submission = EditableField(queryset=Submission.objects.all())
+
+
+class TestEngine(serializers.Serializer):
+    corpus = EditableField(
+        queryset=Corpus.objects.all(), required=False, help_text="Needed if there are several."
+    )
 
 
 class EngineViewSet(ScopedView, viewsets.ModelViewSet):
@@ -52,7 +67,7 @@ class EngineViewSet(ScopedView, viewsets.ModelViewSet):
         return NewEngineSerializer if self.action == "create" else EngineSerializer
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = services.set_engine(**serializer.validated_data)
+        serializer.instance = services.add_engine(**serializer.validated_data)
 
     def perform_update(self, serializer: Any) -> None:
         system, changes = serializer.instance.system, serializer.validated_data
@@ -68,5 +83,13 @@ class EngineViewSet(ScopedView, viewsets.ModelViewSet):
     @action(detail=True, methods=["post"], url_path="translate-back")
     def translate_back(self, request: Request, pk: str) -> Response:
         """Make a version's back-translation, for rankers."""
-        engine, output = self.get_object(), validated(TranslateBack, request)["submission"]
-        return accepted(services.translate(engine, output.corpus, output))
+        engine = self.get_object()
+        options = validated(TranslateBack, request)
+        output = options.pop("submission")
+        return accepted(services.translate(engine, output.corpus, output, **options))
+
+    @extend_schema(request=TestEngine, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def test(self, request: Request, pk: str) -> Response:
+        """Translate a corpus's first texts and store nothing. The job's reason has the result."""
+        return accepted(services.try_out(self.get_object(), **validated(TestEngine, request)))

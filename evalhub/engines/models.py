@@ -32,6 +32,11 @@ class Engine(InProject):
     prompt = models.TextField(
         blank=True, help_text="Replaces its instruction. {source} and {target} name the languages."
     )
+    language_codes = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="What to ask it for where it lacks a corpus's variety, such as de-AT=de.",
+    )
     requests_per_minute = models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text="If it has a limit."
     )

@@ -14,7 +14,17 @@ from evalhub.rankers.models import BackTranslation, Ranker
 from evalhub.systems.models import Submission, System
 from scoring import InputError
 
-SETTINGS = ("kind", "command", "url", "model", "prompt", "requests_per_minute")
+SETTINGS = ("kind", "command", "url", "model", "prompt", "language_codes", "requests_per_minute")
+
+
+@transaction.atomic
+def add_engine(project: Project, system: str, key: str = "", **settings: Any) -> Engine:
+    """Give an engine to a system that has none."""
+    if Engine.objects.filter(system=_locked_system(project, system)).exists():
+        raise InputError(
+            f"{system} has an engine already. Change that one's settings, or choose another name."
+        )
+    return set_engine(project, system, key, **settings)
 
 
 @transaction.atomic
@@ -22,26 +32,31 @@ def set_engine(project: Project, system: str, key: str = "", **settings: Any) ->
     """Give a system an engine, or change some of its `SETTINGS`. No `key` keeps the stored one."""
     from evalhub.outbound.secrets import seal
 
-    check_fields(System, name=system)
-    owner = project.systems.get_or_create(name=system)[0]
+    key = key.strip()
+    owner = _locked_system(project, system)
     engine = Engine.objects.filter(system=owner).first() or Engine(system=owner)
-    destination, changed = (
-        (engine.kind, engine.url),
-        [n for n, v in settings.items() if getattr(engine, n) != v],
-    )
+    changed = [name for name, value in settings.items() if getattr(engine, name) != value]
     vars(engine).update(settings)
-    if key.strip() or destination != (
-        engine.kind,
-        engine.url,
-    ):  # a key never follows to a new address
-        engine.sealed_key = seal(key.strip())
-    _check(engine, key.strip())
-    record("Changed" if engine.pk else "Added", engine, ", ".join(changed + ["key"] * bool(key)))
+    if key or "kind" in changed or "url" in changed:  # a key never follows to a new address
+        engine.sealed_key = seal(key)
+    _check(engine, key)
+    if key:
+        changed.append("key")
+    record("Changed" if engine.pk else "Added", engine, ", ".join(changed))
     engine.save()
     return engine
 
 
+def _locked_system(project: Project, name: str) -> System:
+    """So that of two requests at once, the second sees the first one's engine."""
+    check_fields(System, name=name)
+    return System.objects.select_for_update(no_key=True).get_or_create(project=project, name=name)[
+        0
+    ]
+
+
 def _check(engine: Engine, key: str) -> None:
+    from evalhub.engines.languages import chosen_codes
     from evalhub.outbound import http
 
     check_fields(Engine, **{name: getattr(engine, name) for name in SETTINGS})
@@ -62,6 +77,7 @@ def _check(engine: Engine, key: str) -> None:
     for problem, found in problems.items():
         if found:
             raise InputError(f"The engine {problem}.")
+    chosen_codes(engine.language_codes)
     if engine.url:
         http.check(engine.url)
 
@@ -72,15 +88,49 @@ def find_engine(project: Project, system: str) -> Engine:
     raise InputError(f"{system} has no engine. Give it one with: evalhub engine set {system}")
 
 
-def translate(engine: Engine, corpus: Corpus, back_from: Submission | None = None) -> Job:
+def translate(
+    engine: Engine,
+    corpus: Corpus,
+    back_from: Submission | None = None,
+    *,
+    afresh: bool = False,
+    accept_faults: bool = False,
+) -> Job:
     """Queue a run on the corpus's source, or on a version's output to translate it back."""
+    _check_run(engine, corpus, back_from)
+    title = f"Translate {f'{back_from} back' if back_from else corpus} with {engine}"
+    arguments = {"engine": engine.pk, "corpus": corpus.pk, "back_from": back_from and back_from.pk}
+    if afresh and (unfinished := engine.fetches.filter(corpus=corpus, back_from=back_from).last()):
+        arguments["discard"] = unfinished.pk
+    if accept_faults:
+        arguments["accept_faults"] = True
+    return jobs.enqueue(corpus.project, "translate", title, False, **arguments)
+
+
+def try_out(engine: Engine, corpus: Corpus | None = None) -> Job:
+    """Queue a test. As a job it has the network and the commands that a real run would."""
+    corpus = corpus or _only_corpus(engine.system.project)
+    _check_run(engine, corpus)
+    arguments = {"engine": engine.pk, "corpus": corpus.pk, "trial": True}
+    return jobs.enqueue(
+        corpus.project, "translate", f"Test {engine} on {corpus}", True, **arguments
+    )
+
+
+def _only_corpus(project: Project) -> Corpus:
+    """Of several none is guessed, since its text would be sent away."""
+    corpora = list(project.corpora.filter(has_source=True)[:20])
+    if len(corpora) != 1:
+        names = ", ".join(map(str, corpora)) or "none yet"
+        raise InputError(f"Name a corpus to test on. With source text there are: {names}.")
+    return corpora[0]
+
+
+def _check_run(engine: Engine, corpus: Corpus, back_from: Submission | None = None) -> None:
     if corpus.project_id != engine.system.project_id:
         raise InputError(f"{engine} and {corpus} are in different projects.")
     if not (corpus.has_source or back_from):
         raise InputError(f"{corpus} has no source text to translate.")
-    title = f"Translate {f'{back_from} back' if back_from else corpus} with {engine}"
-    arguments = {"engine": engine.pk, "corpus": corpus.pk, "back_from": back_from and back_from.pk}
-    return jobs.enqueue(corpus.project, "translate", title, False, **arguments)
 
 
 def supply(ranker: Ranker, submission: Submission) -> list[Job]:

@@ -1,66 +1,77 @@
-"""The job that has an engine translate. Each distinct text is sent once, and kept at once."""
+"""The job that has an engine translate, and stores its output."""
 
+import time
 from collections.abc import Iterator
-from datetime import date, timedelta
+from contextlib import contextmanager
+from datetime import date
 from itertools import chain, count
 
 from django.db import transaction
-from django.utils import timezone
 
-from evalhub.corpora.columns import Among, Digest, copy_rows, in_batches, spans, texts_at
+from evalhub.corpora.columns import Digest, in_batches
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import fingerprint
-from evalhub.engines.connectors import CONNECTORS
-from evalhub.engines.dispatch import Dispatcher
-from evalhub.engines.models import Engine, Fetch, Fetched
+from evalhub.engines.fetching import Fetcher, resumed
+from evalhub.engines.models import Engine, Fetch
+from evalhub.engines.trial import try_out
+from evalhub.engines.watch import Watch
 from evalhub.exchange import imports
 from evalhub.formats.spool import Spool
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
-from evalhub.outbound import config
 from evalhub.rankers.inputs import store_back_translation
 from evalhub.systems.models import Submission
 from evalhub.systems.services import ensure_version
+from scoring import InputError
 
-RESUMABLE_FOR = timedelta(days=7)
-"""After that the engine may have changed, and one version must not mix two engines' output."""
 _NOTE = "fetched from its engine"
 
 
-def translate(report: Progress, engine: int, corpus: int, back_from: int | None) -> str:
-    with held("engine", engine):  # one run at a time, so that its rate limit holds
+def translate(
+    report: Progress,
+    engine: int,
+    corpus: int,
+    back_from: int | None = None,
+    discard: int | None = None,
+    accept_faults: bool = False,
+    trial: bool = False,
+) -> str:
+    """`discard` names an unfinished run. Were it a flag, a job that runs twice would pay twice."""
+    subject = still_there(Engine, engine), still_there(Corpus, corpus)
+    watch = Watch(report, *subject)
+    if trial:
+        return try_out(*subject, watch)
+    with _turn_of(engine, watch):
+        if discard:
+            Fetch.objects.filter(pk=discard).delete()
         output = still_there(Submission, back_from) if back_from else None
-        fetch = _resumed(still_there(Engine, engine), still_there(Corpus, corpus), output)
-        batches = Spool(_translated(fetch, report))
+        # Read again, since they may have changed during the wait.
+        fetch = resumed(still_there(Engine, engine), still_there(Corpus, corpus), output)
+        fetcher = Fetcher(fetch, watch, accept_faults)
+        batches = Spool(fetcher.batches())
+        watch.show(1)
         with transaction.atomic():
+            _require_same_languages(fetch.corpus)
             outcome = _store(fetch, batches)
             fetch.delete()
-        return outcome
+        return f"{outcome} {fetcher.audit.gaps}".strip()
 
 
-def _resumed(engine: Engine, corpus: Corpus, back_from: Submission | None) -> Fetch:
-    command = config.commands().get(engine.command)
-    settings = fingerprint(engine.kind, command, engine.url, engine.model, engine.prompt)
-    engine.fetches.exclude(settings=settings, created__gt=timezone.now() - RESUMABLE_FOR).delete()
-    return engine.fetches.get_or_create(corpus=corpus, back_from=back_from, settings=settings)[0]
+@contextmanager
+def _turn_of(engine: int, watch: Watch) -> Iterator[None]:
+    """One run at a time, so that the engine's rate limit holds."""
+    while True:
+        with held("engine", engine, wait=False) as mine:
+            if mine:
+                watch.show(0)
+                yield
+                return
+        watch.show(0, "Waiting for another run of this engine.")
+        time.sleep(0.5)
 
 
-def _translated(fetch: Fetch, report: Progress) -> Iterator[list[str]]:
-    """A batch at a time. What an earlier run fetched is not sent again."""
-    corpus = fetch.corpus
-    rows = fetch.back_from.texts.all() if fetch.back_from else corpus.segments.all()
-    pair = [corpus.source_language, corpus.target_language][:: -1 if fetch.back_from else 1]
-    dispatcher = Dispatcher(CONNECTORS[fetch.engine.kind](fetch.engine, *pair))
-    for span in spans(corpus.segment_count):
-        texts = texts_at(rows, span)
-        keys = {text: fingerprint(text) for text in texts if text.strip()}
-        known = dict(fetch.texts.filter(Among("key", keys.values())).values_list("key", "text"))
-        for reply in dispatcher.translate([text for text in keys if keys[text] not in known]):
-            new = {keys[sent]: text for sent, text in reply.items()}
-            copy_rows(Fetched, "fetch_id key text", ((fetch.pk, *row) for row in new.items()))
-            known |= new
-            report((span.start - 1 + len(span) * len(known) / len(keys)) / corpus.segment_count)
-        yield [known[keys[text]] if text in keys else "" for text in texts]
+def _require_same_languages(corpus: Corpus) -> None:
+    if still_there(Corpus, corpus.pk).languages != corpus.languages:
+        raise InputError(f"The languages of {corpus} changed during the run. Run it again.")
 
 
 def _store(fetch: Fetch, batches: Spool[list[str]]) -> str:
@@ -86,5 +97,5 @@ def _label(fetch: Fetch) -> str:
     if newest and fetched_today and not newest.submissions.filter(corpus=fetch.corpus).exists():
         return newest.label
     taken = set(versions.values_list("label", flat=True))
-    labels = (f"{today}" + f".{number}" * (number > 1) for number in count(1))
+    labels = chain([f"{today}"], (f"{today}.{number}" for number in count(2)))
     return next(label for label in labels if label not in taken)

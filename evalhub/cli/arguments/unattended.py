@@ -12,6 +12,8 @@ def add_to(commands: Any, imports: Any, exports: Any) -> None:
     add("corpus")
     add("system", help="whose engine")
     add("--back", metavar="SYSTEM@VERSION", help="translate this version back, for rankers")
+    add("--afresh", action="store_true", help="discard what an unfinished run has kept")
+    add("--accept-faults", action="store_true", help="store it even with many gaps or repeats")
     schedules = add_group(commands, "schedule", "run a schedule")
     add_command(schedules, "run", "unattended.run_schedule", "run one now").add_argument("name")
     add = add_command(commands, "report", "reports.report", "make and store a report").add_argument
@@ -29,6 +31,11 @@ def _engines(commands: Any) -> None:
     add("--url")
     add("--model", help="of an OpenAI-compatible engine")
     add("--prompt", help="its instruction, with {source} and {target}")
+    add("--language-codes", metavar="TAG=CODE,...", help="for varieties it lacks, as in de-AT=de")
     add("--requests-per-minute", type=count, metavar="N")
     add("--key-stdin", action="store_true", help="read its key from standard input")
     add_command(commands, "list", "unattended.list_engines", "list them")
+    summary = "translate a corpus's first segments, and store nothing"
+    add = add_command(commands, "test", "unattended.test_engine", summary).add_argument
+    add("system", help="whose engine")
+    add("corpus", nargs="?", help="needed if there are several")

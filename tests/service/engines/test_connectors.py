@@ -8,55 +8,24 @@ from datetime import date
 import psutil
 import pytest
 
-from evalhub.corpora.columns import texts_at
-from evalhub.engines import dispatch, services
+from evalhub.engines import services
 from evalhub.engines.models import Engine, Fetch
 from evalhub.outbound import http
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe
 from scoring import InputError
-from tests.servers import free_port, http_server
+from tests.servers import free_port
 from tests.service.conftest import SOURCE, make_corpus, run_jobs, submit
+from tests.service.engines.support import KEY, SPANISH, deepl, output, spanish, texts_in, translate
 from tests.support import DEMO, eventually, file_of, lines_of, need
 
-KEY = "very-secret:fx"
-SPANISH = ["la casa", "roja", "", "Pulse <b>Intro</b> & [x] ^a$ /b", "la casa"]
 ENGLISH = ["The house", "Red", "", "Press <b>Intro</b> & [x] ^to$ /b", "The house"]
-
-
-@pytest.fixture
-def mock(configure, monkeypatch):
-    monkeypatch.setattr(dispatch, "FIRST_PAUSE_SECONDS", 0.001)
-    with http_server() as server:
-        configure(f'private_addresses = ["{server.place}"]')
-        yield server
 
 
 @pytest.fixture
 def apertium(configure):
     need(shutil.which("apertium"), "Apertium is not installed")
     configure('[commands.apertium]\nes-en = "apertium -u spa-eng"\nen-es = "apertium -u eng-spa"')
-
-
-def translate(engine, corpus):
-    job = services.translate(engine, corpus)
-    run_jobs()
-    job.refresh_from_db()
-    return job
-
-
-def output(corpus):
-    return texts_at(corpus.submissions.last().texts.all(), range(1, corpus.segment_count + 1))
-
-
-def spanish(project, name="es", lines=SPANISH, references=()):
-    return make_corpus(
-        project, name, source=file_of(lines), references=references, docs=None, languages="es-en"
-    )
-
-
-def deepl(request):
-    return 200, {"translations": [{"text": text.upper()} for text in request.json["text"]]}
 
 
 def test_real_apertium_keeps_segments_apart_and_the_same_output_is_no_version(project, apertium):
@@ -87,6 +56,13 @@ def test_real_apy_gives_what_the_command_does(project, apertium, configure, tmp_
             assert {one.laddr.ip for one in listening} == {"127.0.0.1"}
             assert translate(engine, corpus := spanish(project)).state == "done"
             assert output(corpus) == ENGLISH
+            american, british = (
+                make_corpus(project, tag, **texts_in(f"es:{tag}", ["el color"]))
+                for tag in ("en-US", "en-GB")
+            )
+            translate(engine, american)
+            translate(engine, british)
+            assert (output(american), output(british)) == (["The color"], ["The colour"])
             assert "That pair is not installed" in translate(engine, make_corpus(project)).reason
         finally:
             server.kill()

@@ -1,0 +1,17 @@
+"""Each kind of engine, as its own documentation describes it."""
+
+from evalhub.engines.connectors.apy import Apy
+from evalhub.engines.connectors.base import Connector
+from evalhub.engines.connectors.command import Command
+from evalhub.engines.connectors.deepl import DeepL
+from evalhub.engines.connectors.libretranslate import LibreTranslate
+from evalhub.engines.connectors.openai import OpenAi
+from evalhub.engines.models import Engine
+
+CONNECTORS: dict[str, type[Connector]] = {
+    Engine.Kind.COMMAND: Command,
+    Engine.Kind.APY: Apy,
+    Engine.Kind.LIBRETRANSLATE: LibreTranslate,
+    Engine.Kind.DEEPL: DeepL,
+    Engine.Kind.OPENAI: OpenAi,
+}

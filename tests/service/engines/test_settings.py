@@ -1,0 +1,24 @@
+import pytest
+from lxml import html
+
+from evalhub.engines import services
+from evalhub.engines.models import Engine
+from evalhub.outbound.secrets import unseal
+from tests.service.engines.support import KEY
+
+
+@pytest.mark.parametrize("path", ["/api/v1/engines/", "/admin/engine/new/"])
+def test_a_new_engine_with_a_used_name_is_refused(project, pages, mock, model, path):
+    before = Engine.objects.values().get()
+    body = {"project": project.pk, "system": " mt", "kind": "apy", "url": f"{mock.url}/other"}
+    assert "mt has an engine already" in pages.post(path, body).text
+    assert Engine.objects.values().get() == before
+
+
+def test_an_older_tab_changes_only_what_was_edited_in_it(project, pages, mock, model):
+    path = f"/admin/engine/{model.pk}/settings/"
+    [form] = html.fromstring(pages.get(path).text).xpath("//form[.//*[@name='url']]")
+    services.set_engine(project, "mt", KEY, url=f"{mock.url}/new")
+    pages.post(path, dict(form.form_values()) | {"model": "larger"})
+    model.refresh_from_db()
+    assert (model.model, model.url, unseal(model.sealed_key)) == ("larger", f"{mock.url}/new", KEY)
