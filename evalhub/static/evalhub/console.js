@@ -7,20 +7,101 @@ document.addEventListener("change", ({ target }) => {
   form.submit();
 });
 
-// A page that shows an unfinished job or an open campaign keeps itself up to date, unless it is in use.
+// A page that shows an unfinished job or an open campaign keeps itself up to date.
 async function followJobs() {
-  const inUse = document.querySelector("#content :is(input:focus, details[open])");
-  if (document.querySelector("[data-unfinished], [data-live]") && !document.hidden && !inUse) {
-    const reply = await fetch(location.href).catch(() => null);
-    if (reply?.ok) {
-      const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-      const content = fresh.getElementById("content");
-      if (content) document.getElementById("content").replaceWith(content);
+  if (document.querySelector("[data-unfinished], [data-live]") && !document.hidden) {
+    const fresh = await freshContent().catch(() => null);
+    if (fresh) {
+      update(document.getElementById("content"), fresh);
       showTradeOff();
     }
   }
   followLater();
 }
+
+async function freshContent() {
+  const reply = await fetch(location.href);
+  if (!reply.ok || reply.redirected) return null;
+  return new DOMParser().parseFromString(await reply.text(), "text/html").getElementById("content");
+}
+
+// The page is changed in place, so that a control keeps its value, its focus and its open list.
+const CONTROLS = "input:not([type=hidden]), select, option, textarea, button, details";
+const SET_BY_THE_USER = { INPUT: ["value", "checked"], OPTION: ["selected"], DETAILS: ["open"] };
+
+function update(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  if (!(shown instanceof Element)) {
+    shown.nodeValue = fresh.nodeValue;
+    return;
+  }
+  updateAttributes(shown, fresh);
+  if (!shown.matches("textarea:not([readonly])")) updateChildren(shown, fresh);
+}
+
+function updateAttributes(shown, fresh) {
+  const isUsers = shown.matches(CONTROLS) && !shown.readOnly;
+  const kept = (isUsers && SET_BY_THE_USER[shown.nodeName]) || [];
+  for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (kept.includes(name) || value === shown.getAttribute(name)) continue;
+    if (value === null) shown.removeAttribute(name);
+    else shown.setAttribute(name, value);
+  }
+}
+
+function updateChildren(shown, fresh) {
+  const pairs = pairUp([...shown.childNodes], [...fresh.childNodes]);
+  const staying = new Set(pairs.map(([old]) => old));
+  for (const child of [...shown.childNodes]) if (!staying.has(child)) child.remove();
+  let next = shown.firstChild;
+  for (const [old, child] of pairs) {
+    if (old === next) next = next.nextSibling;
+    else shown.insertBefore(old ?? document.importNode(child, true), next);
+    if (old) update(old, child);
+  }
+}
+
+// A node with controls is paired with the one that has the same controls. Another takes the next
+// node of its kind, but never one beyond such a pair, since moving a control would drop its focus.
+function pairUp(shown, fresh) {
+  const controls = new Map([...shown, ...fresh].map((node) => [node, controlsIn(node)]));
+  const taken = new Set();
+  let position = 0;
+  return fresh.map((child) => {
+    const wanted = controls.get(child);
+    const isSame = (old) => old.nodeName === child.nodeName && !taken.has(old);
+    const old = wanted.length
+      ? shown.find((one) => isSame(one) && controls.get(one).some((key) => wanted.includes(key)))
+      : shown.slice(position, position + 1).find((one) => isSame(one) && !controls.get(one).length);
+    if (old) {
+      taken.add(old);
+      position = shown.indexOf(old) + 1;
+    }
+    return [old, child];
+  });
+}
+
+function controlsIn(node) {
+  if (!(node instanceof Element)) return [];
+  return [node, ...node.querySelectorAll(CONTROLS)].filter((one) => one.matches(CONTROLS)).map(identityOf);
+}
+
+// Hidden fields tell one row's form from the next. The token among them changes on every request.
+function identityOf(control) {
+  if (control.matches("details")) return control.querySelector("summary")?.textContent.replace(/\d/g, "");
+  const form = control.closest("form");
+  const hidden = [...form?.querySelectorAll("[type=hidden]:not([name=csrfmiddlewaretoken])") ?? []];
+  const isChoice = control.matches("option, button, [type=checkbox], [type=radio]");
+  return JSON.stringify([
+    control.nodeName,
+    control.name || control.id,
+    isChoice && control.value,
+    control.getAttribute("formaction") ?? form?.getAttribute("action"),
+    hidden.map((field) => field.value),
+  ]);
+}
+
 const followLater = () => setTimeout(followJobs, document.querySelector("[data-live]") ? 15000 : 1000);
 document.addEventListener("DOMContentLoaded", followLater);
 
