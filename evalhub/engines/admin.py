@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.forms.models import fields_for_model, model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
 from evalhub.accounts.console import (
     ListOfPages,
@@ -90,7 +91,9 @@ def engine_page(request: Request, engine: int) -> HttpResponse:
     if request.method == "POST":
         found.require_role(request.user, Engine.editor_role)
         _queue_run(request, found, corpora, outputs)
-        return redirect("engine", engine)
+        # The corpus stays chosen, so that Translate after Test sends the same one.
+        chosen = {"corpus": posted_number(request, "corpus")}
+        return redirect(reverse("engine", args=[engine], query=chosen))
     jobs = Job.objects.filter(project=project, kind="translate", arguments__engine=engine)[:20]
     return page(
         request,

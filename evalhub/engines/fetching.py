@@ -70,9 +70,9 @@ class Fetcher:
                 self.audit.check_whole()
         except Suspect as suspicion:
             raise InputError(
-                f"{self._connector.without_key(str(suspicion))} Nothing was stored. The next run "
-                "asks for these again. If this is the engine's real output, run it with "
-                '"accept faults".'
+                f"{self._connector.without_key(str(suspicion))} The run stopped there and stored "
+                "nothing, and the next one asks for these again. If this is the engine's real "
+                'output, choose "Accept faults" (--accept-faults).'
             ) from None
         finally:
             late = self._dispatcher.stop()
@@ -96,7 +96,9 @@ class Fetcher:
                 self._watch.show(position / self._fetch.corpus.segment_count, self._dispatcher.news)
         except Stuck as failure:
             first = numbers[failure.texts[0]][0]
-            raise InputError(f"{failure} Another run will go on from segment {first}.") from failure
+            raise InputError(
+                f"{failure} This was at segment {first}. Another run sends only what is missing."
+            ) from failure
         return [reply if isinstance(reply := done.get(text), str) else "" for text in texts]
 
     def _kept(self, texts: Iterable[str]) -> Replies:

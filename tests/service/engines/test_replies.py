@@ -121,7 +121,7 @@ def test_a_segment_that_always_breaks_off_is_named_and_skipped_only_on_request(
     mock, model, phrases
 ):
     mock.answer = except_for([7], chat_reply("FRA", "error"))
-    assert "go on from segment 7" in translate(model, phrases).reason
+    assert "at segment 7" in translate(model, phrases).reason
     assert not phrases.submissions.exists()
     translate(model, phrases, accept_faults=True)
     assert output(phrases) == [*CAPITALS[:6], "", *CAPITALS[7:]]

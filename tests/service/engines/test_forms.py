@@ -22,3 +22,9 @@ def test_an_older_tab_changes_only_what_was_edited_in_it(project, pages, mock, m
     pages.post(path, dict(form.form_values()) | {"model": "larger"})
     model.refresh_from_db()
     assert (model.model, model.url, unseal(model.sealed_key)) == ("larger", f"{mock.url}/new", KEY)
+
+
+def test_the_corpus_that_was_tested_stays_chosen(pages, model, corpus, phrases):
+    body = {"corpus": phrases.pk, "test": "yes"}
+    shown = html.fromstring(pages.post(f"/admin/engine/{model.pk}/", body, follow=True).text)
+    assert shown.xpath("//select[@name='corpus']")[0].value == str(phrases.pk)
