@@ -82,3 +82,23 @@ def test_a_campaigns_page_keeps_a_typed_name_while_it_shows_a_new_judge(site, pa
     page.clock.fast_forward(15_000)
     expect(page.locator("#judges")).to_contain_text("Newcomer")
     expect(page.get_by_label("New judge's name")).to_have_value("Half a na")
+
+
+def test_the_list_of_jobs_keeps_its_open_panel_while_it_refreshes(site, page, mock):
+    may_answer = threading.Event()
+    mock.answer = lambda request: may_answer.wait() and in_capitals(request)
+    sign_in(site, page, "watcher")
+    prepare(site.installation, mock, "watcher")
+    with site.installation.start("engine", "test", "mt", "first", "--project", "watcher"):
+        try:
+            eventually(lambda: mock.requests)
+            page.goto("/admin/jobs/job/")
+            row = page.locator("#result_list tr", has_text="Test mt on first")
+            expect(row).to_contain_text("running")
+            page.locator("a", has_text="Filters").first.click()
+        finally:
+            may_answer.set()
+    expect(row).to_contain_text("done")
+    expect(page.locator("#changelist-filter .simplebar-content")).to_be_visible()
+    page.locator("#changelist-filter-close").click()
+    expect(page.locator("#changelist-filter")).to_be_hidden()

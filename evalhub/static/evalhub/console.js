@@ -28,6 +28,8 @@ async function freshContent() {
 // The page is changed in place, so that a control keeps its value, its focus and its open list.
 const CONTROLS = "input:not([type=hidden]), select, option, textarea, button, details";
 const SET_BY_THE_USER = { INPUT: ["value", "checked"], OPTION: ["selected"], DETAILS: ["open"] };
+// The theme's scripts set these elements' attributes, such as whether a panel is shown, and wrap what scrolls.
+const THEME_DIRECTIVE = /^(x-|:|data-simplebar$)/;
 
 function update(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
@@ -35,8 +37,9 @@ function update(shown, fresh) {
     shown.nodeValue = fresh.nodeValue;
     return;
   }
-  updateAttributes(shown, fresh);
-  if (!shown.matches("textarea:not([readonly])")) updateChildren(shown, fresh);
+  if (!fresh.getAttributeNames().some((name) => THEME_DIRECTIVE.test(name))) updateAttributes(shown, fresh);
+  const scroller = shown.matches("[data-simplebar]") && shown.querySelector(".simplebar-content");
+  if (!shown.matches("textarea:not([readonly])")) updateChildren(scroller || shown, fresh);
 }
 
 function updateAttributes(shown, fresh) {
