@@ -31,6 +31,7 @@ def bodies(home: Path, ids: dict[str, int]) -> dict[str, dict]:
         "corpus-import-scores": {"file": home / "scores.csv", "metric": "new"},
         "correction-list": {"reference": ids["reference"], "number": 1, "text": "new"},
         "engine-list": project | {"system": "new", "kind": "command", "command": "copy"},
+        "engine-test": corpus,
         "engine-translate": corpus,
         "engine-translate-back": {"submission": ids["submission"]},
         "evaluation-list": subject,

@@ -15,11 +15,12 @@ from evalhub.jobs.models import Job
 from evalhub.jobs.services import STALLED_AFTER, are_stalled
 from evalhub.rankers.models import Ranking
 from evalhub.reports.models import Notice, Report
-from evalhub.scores import results
+from evalhub.scores import regressions, results
 from evalhub.scores.services import lacks_scores, metric_named
 from evalhub.systems.models import Submission
 
 CORPORA_SHOWN, LINES_SHOWN = 12, 6
+ALERTS_CHECKED = 20
 RECENT = timedelta(days=14)
 Line = tuple[str, str, str]
 """A tone, a sentence, and the page with more."""
@@ -59,13 +60,16 @@ def _recent(rows: Any, user: User) -> Any:
 
 
 def _regressions(user: User) -> Iterator[Line]:
-    """Until the system has a later version on that corpus."""
-    for notice in _recent(Notice.objects, user).filter(kind=Notice.Kind.REGRESSION)[:LINES_SHOWN]:
-        if worse := Submission.objects.filter(pk=notice.about).select_related("version").first():
-            rivals = Submission.objects.filter(
-                corpus=worse.corpus_id, version__system=worse.version.system_id
-            )
-            yield from [("worse", notice.text, notice.path)] * (rivals.last() == worse)
+    """Those that still stand, of the systems that were lately submitted to or alerted about."""
+    alerts = _recent(Notice.objects, user).filter(kind=Notice.Kind.REGRESSION)
+    alerted = list(alerts.values_list("about", flat=True)[:ALERTS_CHECKED])
+    latest = list(
+        _recent(Submission.objects, user).order_by("-id").values_list("pk", flat=True)[:LINES_SHOWN]
+    )
+    submissions = Submission.objects.filter(pk__in=alerted + latest).order_by("-id")
+    drops = regressions.standing_around(submissions.select_related("corpus", "version__system"))
+    for drop in drops[:LINES_SHOWN]:
+        yield "worse", str(drop), drop.path
 
 
 def _failures(user: User) -> Iterator[Line]:

@@ -37,7 +37,9 @@ api.register("systems", systems.SystemViewSet)
 api.register("systems", scores.SystemResultsViewSet, "system-results")
 api.register("versions", systems.VersionViewSet)
 api.register("submissions", exchange.SubmissionViewSet)
+api.register("submissions", scores.TermsViewSet, "terms")
 api.register("campaigns", judging.CampaignViewSet)
+api.register("judgment-imports", judging.JudgmentImportViewSet)
 api.register("judges", judging.JudgeViewSet)
 api.register("corpora", judging.CorpusJudgmentsViewSet, "corpus-judging")
 api.register("corpora", comparing.ComparisonViewSet, "corpus-comparing")
@@ -53,6 +55,7 @@ api.register("notices", reports.NoticeViewSet)
 api.register("recipients", reports.RecipientViewSet)
 api.register("changes", accounts.ChangeViewSet)
 api.register("scores", scores.ScoreViewSet)
+api.register("imported-metrics", scores.ImportedMetricViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
 urlpatterns = [
@@ -66,6 +69,7 @@ urlpatterns = [
     path("", include("evalhub.jobs.admin")),
     path("", include("evalhub.corpora.pages")),
     path("", include("evalhub.scores.pages")),
+    path("", include("evalhub.scores.metric_pages")),
     path("", include("evalhub.judging.pages")),
     path("", include("evalhub.judging.views")),
     path("", include("evalhub.comparing.pages")),

@@ -15,11 +15,12 @@ from evalhub.accounts.console import (
     Request,
     ScopedAdmin,
     VisibleChoices,
+    form_page,
     page,
     site,
-    styled,
 )
-from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
+from evalhub.accounts.edits import edit
+from evalhub.accounts.models import Change, Membership, Project, Token, User
 from scoring import InputError
 
 
@@ -29,9 +30,10 @@ class ProjectAdmin(ScopedAdmin):
     search_fields = ["name"]
 
     def save_model(self, request: Request, obj: Project, form: Any, change: bool) -> None:
-        obj.save()
-        if not change:
-            services.set_role(obj, request.user, Role.OWNER)
+        if change:
+            edit(obj, **form.cleaned_data)
+        else:
+            obj.pk = services.create_project(request.user, **form.cleaned_data).pk
 
 
 class NewMemberForm(forms.ModelForm):
@@ -51,6 +53,7 @@ class NewMemberForm(forms.ModelForm):
 
 @admin.register(Membership, site=site)
 class MemberAdmin(ScopedAdmin):
+    deletion = services.MemberRemoval
     list_before_template = "accounts/invite_link.html"
     list_display = ["user", "project", "role"]
     list_filter = [("project", VisibleChoices), "role"]
@@ -68,9 +71,6 @@ class MemberAdmin(ScopedAdmin):
 
     def save_model(self, request: Request, obj: Membership, form: Any, change: bool) -> None:
         obj.pk = services.set_role(obj.project, obj.user, obj.role).pk
-
-    def delete_model(self, request: Request, obj: Membership) -> None:
-        services.remove_member(obj)
 
 
 @admin.register(Change, site=site)
@@ -92,7 +92,10 @@ class TokenForm(forms.ModelForm):
 
 @admin.register(Token, site=site)
 class TokenAdmin(ScopedAdmin):
-    list_display = fields = ["name", "read_only", "created"]
+    list_display = fields = ["name", "begins_with", "read_only", "created"]
+
+    def begins_with(self, token: Token) -> str:
+        return f"{token.token_key}…"
 
     def get_queryset(self, request: Request) -> QuerySet:
         return Token.objects.filter(user=request.user)
@@ -107,12 +110,18 @@ class TokenAdmin(ScopedAdmin):
         return True
 
     def add_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
-        form = styled(TokenForm(request.POST or None))
-        if not form.is_valid():
-            return page(request, "form.html", "New API token", form=form, button="Make token")
-        # Shown in this reply alone: a message would put the key in a cookie or the database.
-        _, key = services.create_token(request.user, **form.cleaned_data)
-        return page(request, "new_token.html", "New API token", key=key)
+        def make(name: str, read_only: bool) -> HttpResponse:
+            if self.get_queryset(request).filter(name=name).exists():  # as after a reload
+                raise InputError(
+                    f"You have a token {name!r} already. Delete it, or choose another name."
+                )
+            # Shown in this reply alone: a message would put the key in a cookie or the database.
+            _, key = services.create_token(request.user, name, read_only)
+            return page(request, "new_token.html", "New API token", key=key)
+
+        return form_page(
+            request, TokenForm(request.POST or None), "New API token", "Make token", make
+        )
 
 
 @admin.register(User, site=site)
@@ -125,6 +134,10 @@ class UserAdmin(DjangoUserAdmin, LoggedAdmin):  # type: ignore[misc]
 
     def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
         return False  # someone who leaves is deactivated, and their work stays
+
+    def save_model(self, request: Request, obj: User, form: Any, change: bool) -> None:
+        with services.keeping_an_administrator():
+            obj.save()
 
     @admin.action(description="Make sign-in links", permissions=["change"])
     def make_sign_in_links(self, request: Request, users: QuerySet) -> HttpResponse:

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts import mail, services
+from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
 from evalhub.accounts.rest import EditableField, LoggedView, RolePermission, ScopedView, validated
 
@@ -18,7 +19,7 @@ class ProjectSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "description"]
 
 
-class ProjectViewSet(ScopedView, viewsets.ModelViewSet):
+class ProjectViewSet(ScopedView, Deletable, viewsets.ModelViewSet):
     queryset = Project.objects.all()
     serializer_class = ProjectSerializer
     filterset_fields = ["name"]
@@ -48,6 +49,15 @@ class Invitation(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
 
 
+class InvitedSerializer(MemberSerializer):
+    link = serializers.CharField(
+        allow_null=True, help_text="To pass on, if the server sends no e-mail."
+    )
+
+    class Meta(MemberSerializer.Meta):
+        fields = [*MemberSerializer.Meta.fields, "link"]
+
+
 class MemberViewSet(
     ScopedView, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 ):
@@ -55,6 +65,7 @@ class MemberViewSet(
 
     queryset = Membership.objects.select_related("user")
     serializer_class = MemberSerializer
+    deletion = services.MemberRemoval
     filterset_fields = ["project", "role"]
 
     def perform_create(self, serializer: Any) -> None:
@@ -62,15 +73,15 @@ class MemberViewSet(
         user = services.find_user(data["user"])
         serializer.instance = services.set_role(data["project"], user, data["role"])
 
-    def perform_destroy(self, instance: Membership) -> None:
-        services.remove_member(instance)
-
-    @extend_schema(request=Invitation, responses={201: MemberSerializer})
+    @extend_schema(request=Invitation, responses={201: InvitedSerializer})
     @action(detail=False, methods=["post"])
     def invite(self, request: Request) -> Response:
         """Add someone by e-mail, with an account if they have none."""
-        membership = mail.invite(**validated(Invitation, request))
-        return Response(MemberSerializer(membership).data, status.HTTP_201_CREATED)
+        invited = mail.invite(**validated(Invitation, request))
+        link = invited.path and request.build_absolute_uri(invited.path)
+        return Response(
+            {**MemberSerializer(invited.membership).data, "link": link}, status.HTTP_201_CREATED
+        )
 
 
 class ChangeSerializer(serializers.ModelSerializer):
@@ -89,10 +100,11 @@ class ChangeViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
 
 class TokenSerializer(serializers.ModelSerializer):
     key = serializers.SerializerMethodField(help_text="Given once, when the token is made.")
+    begins_with = serializers.CharField(source="token_key", read_only=True)
 
     class Meta:
         model = Token
-        fields = ["id", "name", "read_only", "created", "key"]
+        fields = ["id", "name", "begins_with", "read_only", "created", "key"]
 
     def get_key(self, token: Token) -> str | None:
         return self.context.get("key")
@@ -142,6 +154,10 @@ class UserViewSet(
 
     def perform_create(self, serializer: Any) -> None:
         serializer.instance = services.create_user(**serializer.validated_data)
+
+    def perform_update(self, serializer: Any) -> None:
+        with services.keeping_an_administrator():
+            super().perform_update(serializer)
 
     @extend_schema(request=None, responses=SignInLinkSerializer)
     @action(detail=True, methods=["post"], url_path="sign-in-link")

@@ -38,7 +38,7 @@ def actor_name() -> str:
 
 def record(verb: str, row: Model, detail: str = "") -> None:
     """Call it before deleting the row."""
-    actor, project = _actor.get(), _project_of(row)
+    actor, project = _actor.get(), project_of(row)
     text = f"{verb} the {row._meta.verbose_name} {row}" + f": {detail}" * bool(detail)
     Change.objects.create(
         project=project, actor=actor_name(), via=actor.via if actor else "", text=text
@@ -53,7 +53,7 @@ def record_edit(verb: str, row: Model, fields: Iterable[str] = ()) -> None:
         record(verb, row, ", ".join(name.replace("_", " ") for name in fields))
 
 
-def _project_of(row: Any) -> Any:
+def project_of(row: Any) -> Any:
     if isinstance(row, Project):
         return row
     return (

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Model, QuerySet
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -20,7 +20,10 @@ from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
 from evalhub.accounts.changes import record, record_edit
+from evalhub.accounts.deleting import Deletion
 from evalhub.accounts.models import InProject, Project, Role
+from evalhub.accounts.services import user_called
+from evalhub.accounts.validation import Conflict
 from scoring import InputError
 
 M = TypeVar("M", bound=InProject)
@@ -28,6 +31,16 @@ Request = Any  # an HttpRequest whose user is signed in
 
 
 class SignInForm(AuthenticationForm):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["username"].label = "Username or e-mail address"
+
+    def clean_username(self) -> str:
+        """All spellings become one, so that they also share one count of failures."""
+        typed = self.cleaned_data["username"]
+        user = user_called(typed)
+        return user.username if user else typed.lower()
+
     def confirm_login_allowed(self, user: Any) -> None:
         if not user.has_role(Role.VIEWER):
             raise ValidationError(
@@ -143,6 +156,25 @@ def styled(form: Any) -> Any:
     return form
 
 
+def deletion_page(request: Request, deletion: Deletion, afterwards: str) -> HttpResponse:
+    """Lists what would go, and deletes it once that is confirmed."""
+    problem = ""
+    if request.method == "POST":
+        try:
+            gone = deletion.carry_out(request.POST.get("key", ""))
+        except Conflict as conflict:
+            problem = str(conflict)
+        else:
+            messages.success(request, f"Deleted {gone['what']}.")
+            return redirect(afterwards)
+    found = deletion.confirmation()
+    title = f"Delete {found['what']}"
+    counts = found["goes"].items()
+    return page(
+        request, "deletion.html", title, problem=problem, back=afterwards, counts=counts, **found
+    )
+
+
 class VisibleChoices(admin.RelatedOnlyFieldListFilter):
     """Offers only what the user's rows refer to; Django's default lists every project's."""
 
@@ -157,9 +189,38 @@ class LoggedAdmin(ModelAdmin):
         names = [name for part in message for name in part.get("changed", {}).get("fields", ())]
         record_edit("Changed", obj, map(str.lower, names))
 
-    def log_deletions(self, request: Request, queryset: Any) -> None:
-        for row in queryset:
-            record_edit("Deleted", row)
+    def changeform_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
+        """A service's refusal is shown on the form, with what was typed."""
+        try:
+            return super().changeform_view(request, *arguments, **options)
+        except InputError as refusal:
+            request.refusal = str(refusal)
+            return super().changeform_view(request, *arguments, **options)
+
+    def get_form(self, request: Request, obj: Any = None, **options: Any) -> Any:
+        class Form(super().get_form(request, obj, **options)):  # type: ignore[misc]
+            def clean(self) -> Any:
+                if refusal := getattr(request, "refusal", ""):
+                    raise ValidationError(refusal)
+                return super().clean()
+
+        return Form
+
+
+class EditedByService:
+    """Gives `edit` only the fields that this very form has changed, so that an old tab cannot put
+    back what somebody else has changed since."""
+
+    edit: Callable[..., Any]
+
+    def get_form(self, request: Request, obj: Any = None, **options: Any) -> Any:
+        form = super().get_form(request, obj, **options)  # type: ignore[misc]
+        for field in form.base_fields.values():
+            field.show_hidden_initial = True
+        return form
+
+    def save_model(self, request: Request, obj: Any, form: Any, change: bool) -> None:
+        self.edit(obj, **{name: form.cleaned_data[name] for name in form.changed_data})
 
 
 class ScopedAdmin(LoggedAdmin):
@@ -168,6 +229,7 @@ class ScopedAdmin(LoggedAdmin):
     actions = None
     list_filter_sheet = False
     model: Any
+    deletion = Deletion
 
     def get_queryset(self, request: Request) -> QuerySet:
         return super().get_queryset(request).allowed(request.user)
@@ -191,10 +253,15 @@ class ScopedAdmin(LoggedAdmin):
         rows = db_field.related_model.objects.allowed(request.user, self.model.editor_role)
         return super().formfield_for_foreignkey(db_field, request, queryset=rows, **options)
 
-    def get_deleted_objects(self, objs: list[Model], request: Request) -> tuple[Any, ...]:
-        """Count what goes with a row. Django would load and list every segment."""
-        counts = _dependents(self.model.objects.filter(pk__in=[row.pk for row in objs]))
-        return [str(row) for row in objs], counts, set(), []
+    def delete_view(
+        self, request: Request, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        if (row := self.get_object(request, object_id)) is None:
+            raise Http404
+        if not self.has_delete_permission(request, row):
+            raise PermissionDenied
+        listing = reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        return deletion_page(request, self.deletion(row), listing)
 
 
 class ReadOnlyAdmin(ScopedAdmin):
@@ -234,14 +301,3 @@ class ListOfPages(ScopedAdmin):
     @admin.display(description="")
     def remove(self, row: Model) -> str:
         return link("Delete", f"admin:{row._meta.app_label}_{row._meta.model_name}_delete", row.pk)
-
-
-def _dependents(rows: QuerySet, depth: int = 2) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for relation in rows.model._meta.related_objects if depth else []:
-        below = relation.related_model._default_manager.filter(
-            **{f"{relation.field.name}__in": rows}
-        )
-        if count := below.count():
-            counts |= _dependents(below, depth - 1) | {below.model._meta.verbose_name_plural: count}
-    return counts

@@ -3,6 +3,7 @@ from typing import ClassVar, Self, TypeVar
 
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from knox.models import AbstractAuthToken
 
@@ -24,6 +25,18 @@ class Role(models.TextChoices):
 
 
 class User(AbstractUser):  # type: ignore[django-manager-missing]  # knox has no types
+    username = models.CharField(
+        max_length=150,
+        unique=True,
+        help_text="Letters, digits, and the signs that an e-mail address can have.",
+        validators=[
+            RegexValidator(
+                r"^[\w.@+!#$%&'*/=?^`{|}~-]+\Z",
+                "It has a space or another sign that a username cannot have.",
+            )
+        ],
+        error_messages={"unique": "A user with that username exists already."},
+    )
     reset_sent = models.DateTimeField(null=True, editable=False)
 
     def has_role(self, role: str) -> bool:

@@ -11,7 +11,7 @@ from django.urls import path, reverse_lazy
 
 from evalhub.accounts import mail
 from evalhub.accounts.changes import Actor, acting, record
-from evalhub.accounts.console import Request, form_page, in_project, route, site, styled
+from evalhub.accounts.console import Request, form_page, in_project, page, route, site, styled
 from evalhub.accounts.models import Project, Role
 
 
@@ -26,12 +26,21 @@ class InvitationForm(AddressForm):
 @in_project("Invite someone", Role.OWNER)
 def invite(request: Request, project: Project) -> HttpResponse:
     def send(email: str, role: str) -> HttpResponse:
-        mail.invite(project, email, role)
-        messages.success(request, f"An invitation is on its way to {email}.")
+        invited = mail.invite(project, email, role)
+        if invited.path:
+            link = request.build_absolute_uri(invited.path)
+            return page(
+                request,
+                "accounts/invited.html",
+                f"Invite {email}",
+                outcome=invited.outcome,
+                link=link,
+            )
+        messages.success(request, invited.outcome)
         return redirect("admin:accounts_membership_changelist")
 
     form = InvitationForm(request.POST or None)
-    return form_page(request, form, f"Invite someone to {project}", "Send the invitation", send)
+    return form_page(request, form, f"Invite someone to {project}", "Invite", send)
 
 
 def forgotten(request: Request) -> HttpResponse:

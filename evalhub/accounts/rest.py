@@ -1,19 +1,21 @@
 """What all endpoints share: roles, paging, filters and errors."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import django_filters
-from django.db import models, transaction
+from django.db import models
 from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
 from drf_spectacular.plumbing import resolve_type_hint
-from rest_framework import exceptions, pagination, permissions, serializers, views
+from rest_framework import exceptions, pagination, permissions, serializers, status, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.changes import record_edit
+from evalhub.accounts.deleting import Deletion
 from evalhub.accounts.models import InProject, Role, Token
-from evalhub.accounts.validation import as_refusal
+from evalhub.accounts.validation import Conflict, as_refusal
 
 
 class RolePermission(permissions.IsAuthenticated):
@@ -57,7 +59,16 @@ class Filters(DjangoFilterBackend):
 
 
 class LoggedView:
-    """Writes plain edits to the log of changes."""
+    """Writes plain edits to the log of changes, and refuses those that it would ignore."""
+
+    request: Any
+    deletion = Deletion
+
+    def get_serializer(self, *arguments: Any, **options: Any) -> Any:
+        serializer = super().get_serializer(*arguments, **options)  # type: ignore[misc]
+        if serializer.instance is not None and isinstance(options.get("data"), Mapping):
+            _refuse_ignored(serializer, options["data"])
+        return serializer
 
     def perform_create(self, serializer: Any) -> None:
         record_edit("Added", serializer.save())
@@ -65,16 +76,25 @@ class LoggedView:
     def perform_update(self, serializer: Any) -> None:
         record_edit("Changed", serializer.save(), serializer.validated_data)
 
-    @transaction.atomic
     def perform_destroy(self, instance: Any) -> None:
-        record_edit("Deleted", instance)
-        instance.delete()
+        self.deletion(instance).carry_out(self.request.query_params.get("key", ""))
+
+
+def _refuse_ignored(serializer: Any, sent: Mapping[str, Any]) -> None:
+    """A field that cannot change may be sent as it was read."""
+    stored, problems = serializer.to_representation(serializer.instance), {}
+    for name, value in sent.items():
+        if name not in serializer.fields:
+            problems[name] = ["There is no such field."]
+        elif serializer.fields[name].read_only and value not in (stored[name], str(stored[name])):
+            problems[name] = ["This cannot be changed."]
+    if problems:
+        raise exceptions.ValidationError(problems)
 
 
 class ScopedView(LoggedView):
     """Narrows a view's `queryset` to the user's projects."""
 
-    request: Any
     queryset: Any
 
     def get_queryset(self) -> QuerySet:
@@ -110,4 +130,6 @@ def validated(serializer_class: type[serializers.Serializer], request: Request) 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if refusal := as_refusal(error):
         error = exceptions.ParseError(str(refusal))
+        if isinstance(refusal, Conflict):
+            error.status_code = status.HTTP_409_CONFLICT
     return views.exception_handler(error, context)

@@ -1,10 +1,14 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
 from sesame.utils import get_query_string
 
-from evalhub.accounts.changes import record, record_edit
+from evalhub.accounts.changes import record
+from evalhub.accounts.deleting import Deletion, Rows
 from evalhub.accounts.models import Membership, Project, Role, Token, User
 from evalhub.accounts.validation import check_fields
 from scoring import InputError
@@ -25,8 +29,17 @@ def create_project(owner: User, name: str, description: str = "") -> Project:
     return project
 
 
+def user_called(typed: str) -> User | None:
+    """By username or e-mail address, in any case, if that fits only one."""
+    typed = typed.strip().replace("’", "'")  # as phones type an apostrophe
+    for lookup in ("username", "username__iexact", "email__iexact"):
+        if typed and len(found := User.objects.filter(**{lookup: typed})[:2]) == 1:
+            return found[0]
+    return None
+
+
 def find_user(username: str) -> User:
-    if user := User.objects.filter(username=username).first():
+    if user := user_called(username):
         return user
     raise InputError(f"There is no user {username!r}. An administrator can add one.")
 
@@ -46,6 +59,17 @@ def create_user(username: str, email: str = "", password: str | None = None, **f
     return user
 
 
+@contextmanager
+def keeping_an_administrator() -> Iterator[None]:
+    """Undoes a change to users that leaves nobody to manage them."""
+    administrators = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+    with transaction.atomic():
+        before = list(administrators.select_for_update(no_key=True))
+        yield
+        if before and not administrators.exists():
+            raise InputError(f"{before[0]} is the only administrator. Make someone else one first.")
+
+
 def administrator_without_password() -> User | None:
     """Whom to give a sign-in link at start-up: nobody, once an administrator has a password."""
     administrators = list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk"))
@@ -63,26 +87,24 @@ def sign_in_path(user: User) -> str:
 
 @transaction.atomic
 def set_role(project: Project, user: User, role: str) -> Membership:
-    if role != Role.OWNER:
-        require_another_owner(project, user)
+    if role != Role.OWNER and (refusal := _only_owner(project, user)):
+        raise InputError(refusal)
     membership, _ = project.memberships.update_or_create(user=user, defaults={"role": role})
     record("Set the role of", membership, role)
     return membership
 
 
+class MemberRemoval(Deletion):
+    def refusal(self, going: Rows) -> str | None:
+        return _only_owner(self.row.project, self.row.user)
+
+
 @transaction.atomic
-def remove_member(membership: Membership) -> None:
-    require_another_owner(membership.project, membership.user)
-    record_edit("Removed", membership)
-    membership.delete()
-
-
-def require_another_owner(project: Project, user: User) -> None:
+def _only_owner(project: Project, user: User) -> str | None:
     owners = project.memberships.select_for_update().filter(role=Role.OWNER).order_by("pk")
     if [owner.user_id for owner in owners] == [user.pk]:
-        raise InputError(
-            f"{user} is the only owner of {project}. Make someone else an owner first."
-        )
+        return f"{user} is the only owner of {project}. Make someone else an owner first."
+    return None
 
 
 def create_token(user: User, name: str, read_only: bool = False) -> tuple[Token, str]:

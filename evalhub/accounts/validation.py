@@ -3,9 +3,14 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model, ProtectedError
+from django.db.models import Model
+from psycopg.errors import DeadlockDetected, ForeignKeyViolation
 
 from scoring import InputError
+
+
+class Conflict(InputError):
+    """A refusal because somebody else has changed the same thing meanwhile."""
 
 
 def check_fields(model: type[Model], /, **values: Any) -> None:
@@ -20,9 +25,11 @@ def check_fields(model: type[Model], /, **values: Any) -> None:
 
 def as_refusal(error: Exception) -> InputError | None:
     """The refusal that an error stands for, if it is one."""
-    if isinstance(error, ProtectedError):
-        example = next(iter(error.protected_objects))
-        return InputError(f"This is in a campaign ({example}). Delete the campaign first.")
+    if isinstance(error.__cause__, ForeignKeyViolation | DeadlockDetected):
+        return Conflict(
+            "Something that this needs was deleted or changed at the same moment, so nothing was "
+            "stored. Try again."
+        )
     return error if isinstance(error, InputError) else None
 
 

@@ -8,6 +8,7 @@ class Calibration(InProject):
     """The latest study of a corpus's metrics against its judgments."""
 
     project_path = "corpus__project"
+    is_derived = True
 
     corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="+")
     inputs = models.CharField(max_length=64, help_text="A fingerprint of its scores and judgments.")

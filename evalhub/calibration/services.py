@@ -10,9 +10,9 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.judging.results import state_of
+from evalhub.judging.results import entrants_of, state_of
 from evalhub.scores.models import Total
-from evalhub.scores.services import current_scores
+from evalhub.scores.services import state_of_scores
 from evalhub.systems.services import submissions_of
 
 SETTLING = timedelta(minutes=2)
@@ -29,8 +29,8 @@ class Estimate(TypedDict):
 
 
 def inputs_of(corpus: Corpus) -> str:
-    scores = [score.pk for score in current_scores(corpus, corpus.submissions.all())]
-    return fingerprint(scores, state_of(corpus).inputs)
+    """A version that nobody is judging changes nothing, and so gets its estimate at once."""
+    return fingerprint(state_of_scores(corpus, entrants_of(corpus)), state_of(corpus).inputs)
 
 
 def refresh(corpus: Corpus) -> list[Job]:
@@ -56,21 +56,21 @@ def refresh_all() -> None:
 
 
 def stored(corpus: Corpus) -> dict[str, Any]:
-    """The study, with whether it is stale and the estimates that follow from it."""
+    """The study, with whether it is stale. Only a current one gives estimates."""
     calibration = Calibration.objects.filter(corpus=corpus).first()
-    if calibration is None:
+    stale = calibration is None or calibration.inputs != inputs_of(corpus)
+    if calibration is None or (stale and not corpus.campaigns.exists()):
         return {"correlations": [], "estimates": [], "stale": True}
-    stale = calibration.inputs != inputs_of(corpus)
-    return {
-        **calibration.result,
-        "stale": stale,
-        "estimates": _estimates(corpus, calibration.result["maps"]),
-    }
+    found = [] if stale else _estimates(corpus, calibration.result["maps"])
+    return {**calibration.result, "stale": stale, "estimates": found}
 
 
 def estimates(corpus: Corpus) -> list[Estimate]:
-    maps = Calibration.objects.filter(corpus=corpus).values_list("result__maps", flat=True).first()
-    return _estimates(corpus, maps) if maps else []
+    found = Calibration.objects.filter(corpus=corpus).values_list("inputs", "result__maps").first()
+    if found is None:
+        return []
+    inputs, maps = found
+    return _estimates(corpus, maps) if maps and inputs == inputs_of(corpus) else []
 
 
 def _estimates(corpus: Corpus, maps: dict[str, Any]) -> list[Estimate]:

@@ -3,7 +3,9 @@
 import sys
 from argparse import Namespace
 
+from django.conf import settings
 from django.db import transaction
+from django.db.models import F
 
 from evalhub.accounts import mail, services
 from evalhub.accounts.changes import record
@@ -35,8 +37,13 @@ def set_role(options: Namespace) -> None:
 
 
 def invite(options: Namespace) -> None:
-    membership = mail.invite(services.ensure_project(options.project), options.email, options.role)
-    present(options, {"user": membership.user.username}, f"Invited {options.email}.")
+    invited = mail.invite(services.ensure_project(options.project), options.email, options.role)
+    url = invited.path and settings.SITE_URL + invited.path
+    if url:
+        say(invited.outcome)
+    present(
+        options, {"user": invited.membership.user.username, "link": url}, url or invited.outcome
+    )
 
 
 def link(options: Namespace) -> None:
@@ -58,9 +65,9 @@ def add_token(options: Namespace) -> None:
 
 def list_tokens(options: Namespace) -> None:
     owned = Token.objects.filter(user=services.find_user(options.username))
-    tokens = list(owned.values("id", "name", "read_only"))
+    tokens = list(owned.values("id", "name", "read_only", begins_with=F("token_key")))
     rows = [list(token.values()) for token in tokens]
-    present(options, {"tokens": tokens}, table(["Id", "Name", "Read-only"], rows))
+    present(options, {"tokens": tokens}, table(["Id", "Name", "Read-only", "Begins with"], rows))
 
 
 def revoke_token(options: Namespace) -> None:

@@ -82,9 +82,5 @@ def correlate(options: Namespace) -> None:
 def import_scores(options: Namespace) -> None:
     corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
     with clock("Importing"):
-        versions = files.import_scores(corpus, options.metric, file, options.lower_is_better)
-    present(
-        options,
-        {"metric": options.metric, "systems": versions},
-        f"Imported {options.metric} for {', '.join(versions)}.",
-    )
+        imported = files.import_scores(corpus, options.metric, file, options.lower_is_better)
+    present(options, {"metric": options.metric, "systems": imported.versions}, str(imported))

@@ -1,6 +1,7 @@
 """`evalhub import` and `evalhub submit`."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from evalhub.cli import results
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table
 from evalhub.cli.progress import clock
+from evalhub.cli.questions import warn
 from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import imports, previews
@@ -27,7 +29,11 @@ def import_corpus(options: Namespace) -> None:
         return
     with running_jobs(), clock("Importing"), transaction.atomic():
         stored = imports.import_corpus(ensure_project(options.project), options.name, **arguments)
-    summary = _summary(stored.corpus) | {"created": stored.created, "notices": stored.notices}
+    summary = _summary(stored.corpus) | {
+        "created": stored.created,
+        "changed": stored.changed,
+        "notices": stored.notices,
+    }
     summary["systems"] = [str(submission.version) for submission in stored.submissions]
     present(options, summary, _as_text(stored.corpus, summary))
     say(*stored.notices)
@@ -51,8 +57,11 @@ def _summary(corpus: Corpus) -> dict[str, Any]:
 
 def _as_text(corpus: Corpus, summary: dict[str, Any]) -> str:
     unmarked = "" if corpus.documents_marked else " (none are marked, so ten segments make one)"
+    outcome = "Imported" if summary["created"] else "Unchanged:"
+    if summary["changed"]:
+        outcome = f"Changed ({', '.join(summary['changed'])}):"
     lines = [
-        f"{'Imported' if summary['created'] else 'Unchanged:'} {corpus} ({corpus.languages})",
+        f"{outcome} {corpus} ({corpus.languages})",
         f"Segments: {corpus.segment_count:,}",
         f"Documents: {corpus.document_count:,}{unmarked}",
     ]
@@ -65,19 +74,29 @@ def submit(options: Namespace) -> None:
     corpus = find_corpus(options, options.corpus)
     files = opened(options, "file", "glossary")
     if options.preview:
-        _show_preview(options, previews.version(corpus, files["file"], options.version))
+        _show_preview(
+            options, previews.version(corpus, files["file"], options.version, options.human)
+        )
         return
-    if any("=" not in pair for pair in options.meta):
-        raise InputError("--meta takes KEY=VALUE.")
     details = {name: getattr(options, name) for name in ("note", "date", "human")}
-    details["metadata"] = dict(pair.split("=", 1) for pair in options.meta)
+    details["metadata"] = metadata_of(options.meta)
     with running_jobs(), clock("Storing"):
-        stored = imports.submit(corpus, options.version, **files, **details)
+        stored = imports.submit(corpus, options.version, **files, **details, confirm=warn)
     [submission] = stored.submissions
-    say(f"{'Stored' if stored.created else 'Already stored:'} {submission}.", *stored.notices)
+    if stored.changed:
+        say(f"{submission}: {stored.outcome}")
+    else:
+        say(f"{'Stored' if stored.created else 'Already stored:'} {submission}.")
+    say(*stored.notices)
     found = history(submission.version.system, corpus)
     found["systems"] = [entry for entry in found["systems"] if entry["submission"] == submission.pk]
     results.show(options, corpus, found)
+
+
+def metadata_of(pairs: Sequence[str]) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs):
+        raise InputError("--meta takes KEY=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def import_reference(options: Namespace) -> None:
@@ -86,7 +105,7 @@ def import_reference(options: Namespace) -> None:
         _show_preview(options, previews.reference(corpus, file, options.name))
         return
     with clock("Importing"):
-        revision = imports.import_reference(corpus, file, options.name)
+        revision = imports.import_reference(corpus, file, options.name, confirm=warn)
     present(options, revision._asdict() | {"reference": revision.reference.name}, str(revision))
 
 
@@ -97,4 +116,4 @@ def _show_preview(options: Namespace, preview: previews.Preview) -> None:
         [cell[:59] + "…" if len(cell) > 60 else cell for cell in row] for row in preview["rows"]
     ]
     present(options, preview, table(preview["headings"], rows))
-    say(*preview["notices"])
+    say(*preview["warnings"], *preview["notices"])

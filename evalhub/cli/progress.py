@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _TICK_SECONDS = 0.5
+_drawing = threading.Lock()
 
 
 @contextmanager
@@ -35,7 +36,8 @@ def clock(title: str) -> Iterator[None]:
         look = "{desc} {elapsed}"
         with tqdm(desc=title, bar_format=look, leave=False, delay=_TICK_SECONDS) as shown:
             while not done.wait(_TICK_SECONDS):
-                shown.update()
+                with _drawing:
+                    shown.update()
 
     (ticking := threading.Thread(target=tick)).start()
     try:
@@ -43,3 +45,10 @@ def clock(title: str) -> Iterator[None]:
     finally:
         done.set()
         ticking.join()
+
+
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    """So that it does not draw over a question."""
+    with _drawing:
+        yield

@@ -13,7 +13,7 @@ from evalhub.cli.work import find_corpus, find_project, running_jobs
 from evalhub.engines import services as engines
 from evalhub.exchange import ranking_files
 from evalhub.formats.figures import figure, signed
-from evalhub.rankers import rankings, services
+from evalhub.rankers import evaluations, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
 from evalhub.rankers.recipes import Recipe, find_output
@@ -139,7 +139,12 @@ def _ranked(options: Namespace) -> Ranking:
     submission = _subject(options, ranker, options.on)
     with running_jobs():
         ranking, _ = services.rank(ranker, submission, rule)
+    with running_jobs():  # a promise must not rest on an evaluation that is stale
+        for used in ranker.evaluations.filter(pk=ranking.rule.get("evaluation")):
+            if not evaluations.is_current(used):
+                services.evaluate(ranker, used.submission)
     ranking.refresh_from_db()
+    rankings.as_it_stands(ranking)
     say(ranking.decision, *ranking.notes)
     return ranking
 

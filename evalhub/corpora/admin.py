@@ -4,25 +4,35 @@ from django.contrib import admin
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, link, site
+from evalhub.accounts.console import (
+    EditedByService,
+    Request,
+    ScopedAdmin,
+    VisibleChoices,
+    link,
+    site,
+)
 from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import configure
 
 
 @admin.register(Corpus, site=site)
-class CorpusAdmin(ScopedAdmin):
+class CorpusAdmin(EditedByService, ScopedAdmin):
+    edit = staticmethod(configure)
     list_display = [
         "leaderboard",
         "project",
         "languages",
         "segment_count",
         "document_count",
-        "edit",
+        "settings",
     ]
     list_display_links = None
     list_filter = [("project", VisibleChoices)]
     search_fields = ["name"]
-    readonly_fields = ["name", "project", "languages", "segment_count", "document_count"]
-    fields = [*readonly_fields, "description", "tokeniser", "lowercase", "normalise"]
+    readonly_fields = ["project", "segment_count", "document_count"]
+    fields = ["name", "source_language", "target_language", *readonly_fields]
+    fields += ["description", "tokeniser", "lowercase", "normalise"]
     empty_hint = "Upload a test corpus: source text and, to get scores, at least one reference."
 
     def add_view(self, request: Request, *arguments: Any, **options: Any) -> HttpResponse:
@@ -33,5 +43,5 @@ class CorpusAdmin(ScopedAdmin):
         return link(corpus, "leaderboard", corpus.pk)
 
     @admin.display(description="")
-    def edit(self, corpus: Corpus) -> str:
+    def settings(self, corpus: Corpus) -> str:
         return link("Settings", "admin:corpora_corpus_change", corpus.pk)

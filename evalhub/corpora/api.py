@@ -5,9 +5,11 @@ from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.rest import EditableField, ScopedView, validated
 from evalhub.corpora import references
 from evalhub.corpora.models import Corpus, Correction, Reference
+from evalhub.corpora.services import configure
 
 
 class CorpusSerializer(serializers.ModelSerializer):
@@ -16,13 +18,11 @@ class CorpusSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Corpus
-        editable = ["description", "tokeniser", "lowercase", "normalise"]
+        editable = ["name", "source_language", "target_language"]
+        editable += ["description", "tokeniser", "lowercase", "normalise"]
         read_only_fields = [
             "id",
             "project",
-            "name",
-            "source_language",
-            "target_language",
             "segment_count",
             "document_count",
             "documents_marked",
@@ -33,14 +33,16 @@ class CorpusSerializer(serializers.ModelSerializer):
             "created",
         ]
         fields = [*read_only_fields, "references", "domains", *editable]
+        extra_kwargs = {name: {"required": False} for name in editable}
 
 
-class CorpusViewSet(
-    ScopedView, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
-):
+class CorpusViewSet(ScopedView, mixins.UpdateModelMixin, Deletable, viewsets.ReadOnlyModelViewSet):
     queryset = Corpus.objects.prefetch_related("references")
     serializer_class = CorpusSerializer
     filterset_fields = ["project", "name", "source_language", "target_language"]
+
+    def perform_update(self, serializer: Any) -> None:
+        configure(serializer.instance, **serializer.validated_data)
 
 
 class ReferenceSerializer(serializers.ModelSerializer):
@@ -49,7 +51,8 @@ class ReferenceSerializer(serializers.ModelSerializer):
         fields = ["id", "corpus", "name", "added_in"]
 
 
-class ReferenceViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+class ReferenceViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
+    deletion = references.ReferenceRemoval
     queryset = Reference.objects.all()
     serializer_class = ReferenceSerializer
     filterset_fields = ["corpus", "name"]
@@ -67,12 +70,20 @@ class NewCorrection(serializers.Serializer):
     reference = EditableField(queryset=Reference.objects.all())
     number = serializers.IntegerField(help_text="The segment, from 1.")
     text = serializers.CharField(allow_blank=True, trim_whitespace=False)
+    before = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        trim_whitespace=False,
+        help_text="The text that you read. If it has been changed since, the reply is 409.",
+    )
 
 
 class RevisionSerializer(serializers.Serializer):
     reference = ReferenceSerializer()
     revision = serializers.IntegerField(help_text="The corpus's.")
     changed = serializers.IntegerField(help_text="Segments. With none, there is no new revision.")
+    added = serializers.BooleanField(help_text="Whether the reference is new.")
+    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class CorrectionViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):

@@ -198,6 +198,8 @@ class Correction(InProject):
 class Finding(models.Model):
     """An answer that was slow to work out, and can be worked out again."""
 
+    listed_when_deleted = None
+
     pk = models.CompositePrimaryKey("corpus", "question")
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="findings", db_index=False)
     question = models.CharField(max_length=64)

@@ -1,5 +1,7 @@
 """The console's pages for reading and correcting references."""
 
+from urllib.parse import quote, unquote
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,7 +9,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from evalhub.accounts.console import Request, editable, page, route, styled, visible
+from evalhub.accounts.console import Request, deletion_page, editable, page, route, styled, visible
+from evalhub.accounts.validation import Conflict
 from evalhub.corpora import references
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus, Correction, Reference
@@ -21,6 +24,8 @@ class CorrectionForm(forms.Form):
         widget=forms.Textarea({"rows": 4}),
         help_text="Leave it empty to make this reference absent here.",
     )
+    # Percent-encoded, since a browser rewrites the line breaks in a form's text.
+    before = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 def list_references(request: Request, corpus: int) -> HttpResponse:
@@ -38,23 +43,36 @@ def correct(request: Request, reference: int, number: int) -> HttpResponse:
     corpus = found.corpus
     segment = get_object_or_404(corpus.segments, number=number)
     [text] = texts_at(found.texts.all(), [number])
-    form = styled(CorrectionForm(request.POST or None, initial={"text": text}))
+    initial = {"text": text, "before": quote(text)}
+    form = styled(CorrectionForm(request.POST or None, initial=initial))
     form.fields["text"].widget.attrs |= {
         "dir": corpus.target_direction,
         "lang": corpus.target_language,
     }
-    if not form.is_valid():
-        title = f"Correct reference {found} of segment {number}"
-        return page(
-            request, "corpora/correct.html", title, form=form, button="Save", segment=segment
-        )
-    text = form.cleaned_data["text"].replace("\r\n", "\n")
-    messages.success(request, str(references.correct_one(found, number, text, request.user)))
-    document = reverse("segments", args=[corpus.pk, segment.document_number])
-    return redirect(f"{document}?segment={number}#segment-{number}")
+    if form.is_valid():
+        typed = form.cleaned_data["text"].replace("\r\n", "\n")
+        seen = unquote(form.cleaned_data["before"]) if "before" in request.POST else None
+        try:
+            revision = references.correct_one(found, number, typed, request.user, seen)
+        except Conflict as conflict:
+            form.add_error(None, f"{conflict} Save again to replace that with yours.")
+            form.data = {"text": typed, "before": quote(text)}
+        else:
+            messages.success(request, str(revision))
+            document = reverse("segments", args=[corpus.pk, segment.document_number])
+            return redirect(f"{document}?segment={number}#segment-{number}")
+    title = f"Correct reference {found} of segment {number}"
+    return page(request, "corpora/correct.html", title, form=form, button="Save", segment=segment)
+
+
+def remove(request: Request, reference: int) -> HttpResponse:
+    found = editable(request, Reference, reference)
+    afterwards = reverse("references", args=[found.corpus_id])
+    return deletion_page(request, references.ReferenceRemoval(found), afterwards)
 
 
 urlpatterns = [
     route("corpus/<int:corpus>/references/", list_references, "references"),
     route("reference/<int:reference>/<int:number>/", correct, "correct-reference"),
+    route("reference/<int:reference>/delete/", remove, "delete-reference"),
 ]

@@ -1,13 +1,16 @@
-"""Adds and corrects references. Each change is a revision of the corpus, and makes scores stale."""
+"""Adds, corrects and removes references. Each change is a revision, and makes scores stale."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from django.db import transaction
 
 from evalhub.accounts.changes import record
+from evalhub.accounts.deleting import Deletion, Rows
+from evalhub.accounts.edits import locked
 from evalhub.accounts.models import User
-from evalhub.accounts.validation import check_fields
+from evalhub.accounts.validation import Conflict, check_fields
 from evalhub.corpora.columns import (
     BATCH_ROWS,
     ColumnWriter,
@@ -17,6 +20,7 @@ from evalhub.corpora.columns import (
     in_batches,
     texts_at,
 )
+from evalhub.corpora.likeness import opening_of, share_alike
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.services import fingerprint
 from evalhub.formats import limits
@@ -28,14 +32,18 @@ class Revision(NamedTuple):
     reference: Reference
     revision: int
     changed: int
+    added: bool = False
+    warnings: Sequence[str] = ()
 
     def __str__(self) -> str:
         if not self.changed:
             return f"Reference {self.reference} has that text already. Nothing has changed."
-        return (
-            f"Revision {self.revision} changes {self.changed:,} segment{'s' * (self.changed > 1)} "
-            f"of reference {self.reference}. Earlier scores are stale until they are scored again."
-        )
+        segments = "1 segment" if self.changed == 1 else f"{self.changed:,} segments"
+        if self.added:
+            change = f"adds reference {self.reference}, with {segments}"
+        else:
+            change = f"changes {segments} of reference {self.reference}"
+        return f"Revision {self.revision} {change}. Earlier scores are stale until scored again."
 
 
 def check_room(references: int) -> None:
@@ -43,13 +51,19 @@ def check_room(references: int) -> None:
         raise InputError(f"A corpus can have {limits.REFERENCES} references at most.")
 
 
+def find(corpus: Corpus, name: str) -> Reference | None:
+    """In any case, though the exact one comes first."""
+    references = corpus.references
+    return references.filter(name=name).first() or references.filter(name__iexact=name).first()
+
+
 @transaction.atomic
 def store(
     corpus: Corpus, name: str, texts: Iterable[str | None], author: User | None = None
 ) -> Revision:
     """Correct the reference of that name, or else add one. `None` leaves a segment as it is."""
-    corpus = _locked(corpus.pk)
-    if reference := corpus.references.filter(name=name).first():
+    corpus = locked(copy(corpus))
+    if reference := find(corpus, name):
         changes = (
             (n, text) for batch in in_batches(texts) for n, text in batch if text is not None
         )
@@ -59,38 +73,78 @@ def store(
 
 @transaction.atomic
 def correct_one(
-    reference: Reference, number: int, text: str, author: User | None = None
+    reference: Reference,
+    number: int,
+    text: str,
+    author: User | None = None,
+    before: str | None = None,
 ) -> Revision:
-    corpus = _locked(reference.corpus_id)
+    """`before` is the text that the author saw, which must still be there."""
+    corpus = locked(copy(reference.corpus))
     if not 1 <= number <= corpus.segment_count:
         raise InputError(f"{corpus} has segments 1 to {corpus.segment_count}, and no {number}.")
     if len(text) > limits.SEGMENT_CHARACTERS:
         raise InputError(f"A segment can have {limits.SEGMENT_CHARACTERS:,} characters at most.")
+    [stored] = texts_at(locked(reference).texts.all(), [number])
+    if before is not None and stored not in (before, text):
+        raise Conflict(f"This segment has been changed since you read it. It now says: “{stored}”")
     return _correct(corpus, reference, [(number, text)], author)
 
 
-def _locked(corpus_id: int) -> Corpus:
-    return Corpus.objects.select_for_update(no_key=True).get(pk=corpus_id)
-
-
 def _add(corpus: Corpus, name: str, texts: Iterable[str | None]) -> Revision:
-    others = {reference.name: reference for reference in corpus.references.all()}
+    others = list(corpus.references.all())
     check_room(len(others))
     check_fields(Reference, name=name or "A")
     reference = corpus.references.create(
-        name=name or free_reference_name(others), added_in=corpus.revision + 1
+        name=name or free_reference_name({other.name.upper() for other in others}),
+        added_in=corpus.revision + 1,
     )
     writer = ColumnWriter(reference.texts)
     for batch in in_batches(text or "" for text in texts):
         writer.write(batch)
     if not writer.digest.has_text:
         raise InputError("The reference has no text.")
-    twin = next((other for other in others.values() if other.digest == str(writer.digest)), None)
+    twin = next((other for other in others if other.digest == str(writer.digest)), None)
     if twin and not name:  # the same file again
         reference.delete()
         return Revision(twin, corpus.revision, 0)
+    size = reference.texts.count()
+    if not name:
+        _refuse_corrections(reference, size, others)
     _revise(corpus, reference, writer.digest)
-    return Revision(reference, corpus.revision, reference.texts.count())
+    return Revision(reference, corpus.revision, size, added=True)
+
+
+def _refuse_corrections(new: Reference, size: int, others: list[Reference]) -> None:
+    """An unnamed file that has few segments, or mostly repeats a reference, was meant to fix it."""
+    opening = opening_of(new.texts.all())
+    alike = [one for one in others if share_alike(opening, opening_of(one.texts.all())) > 0.5]
+    if alike or (others and size < new.corpus.segment_count / 2):
+        meant = " or ".join(one.name for one in alike or others)
+        raise InputError(
+            f"This looks like corrections to reference {meant}. Give that name, as with --name, "
+            f"to correct it. Give a new name, such as {new}, to add another reference."
+        )
+
+
+class ReferenceRemoval(Deletion):
+    def rows(self, lock: bool) -> Rows:
+        if lock:
+            locked(self.row.corpus)
+        return super().rows(lock)
+
+    def refusal(self, going: Rows) -> str | None:
+        corpus = self.row.corpus
+        if corpus.has_source or corpus.references.count() > 1:
+            return None
+        return f"{corpus} has no other text. Add a reference first, or delete the corpus."
+
+    def effects(self, going: Rows) -> Iterator[str]:
+        yield f"Scores on {self.row.corpus} that used it no longer count."
+
+    def delete(self) -> None:
+        super().delete()
+        _next_revision(self.row.corpus)
 
 
 def _correct(
@@ -121,11 +175,15 @@ def _digest(reference: Reference) -> Digest:
 def _revise(corpus: Corpus, reference: Reference, digest: Digest) -> None:
     reference.digest = str(digest)
     reference.save(update_fields=["digest"])
-    references = list(corpus.references.all())
+    _next_revision(corpus)
+    record("Changed", corpus, f"reference {reference}, in revision {corpus.revision}")
+
+
+def _next_revision(corpus: Corpus) -> None:
+    references = list(Reference.objects.filter(corpus=corpus))
     corpus.revision += 1
     corpus.fingerprint = fingerprint(corpus.source_digest, *(other.digest for other in references))
     corpus.has_references = any(
         other.texts.filter(text__regex=r"\S").exists() for other in references
     )
     corpus.save(update_fields=["revision", "fingerprint", "has_references"])
-    record("Changed", corpus, f"reference {reference}, in revision {corpus.revision}")

@@ -4,8 +4,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 
-from evalhub.accounts.validation import check_fields
+from evalhub.accounts.edits import edit
 from evalhub.corpora.columns import (
     Counted,
     StoredColumn,
@@ -18,21 +19,26 @@ from evalhub.formats.matching import Anchor
 from evalhub.formats.targets import Segments
 from scoring import Background, InputError, TestSet
 from scoring.arrays import Array
+from scoring.text.languages import standard_tag
 
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()
 
 
-def configure(corpus: Corpus, background: Background | None = None, **settings: Any) -> None:
-    """Change how the corpus is scored. Scores made otherwise become stale."""
-    check_fields(Corpus, **settings)
+@transaction.atomic
+def configure(corpus: Corpus, background: Background | None = None, **settings: Any) -> list[str]:
+    """Correct its name or languages, or change how it is scored, and say what changed.
+
+    Scores that were made otherwise become stale.
+    """
+    for side in ("source_language", "target_language"):
+        if side in settings:
+            settings[side] = standard_tag(settings[side])
     if background:
         BackgroundTable.objects.update_or_create(corpus=corpus, defaults=asdict(background))
         settings["background_digest"] = background.digest
-    for name, value in settings.items():
-        setattr(corpus, name, value)
-    corpus.save(update_fields=settings)
+    return edit(corpus, **settings)
 
 
 def check_domain(corpus: Corpus, domain: str) -> None:

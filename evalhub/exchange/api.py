@@ -100,7 +100,9 @@ class ImportedJudgmentsSerializer(serializers.Serializer):
 class ScoresUpload(Hinted):
     metric = serializers.CharField()
     file = serializers.FileField(help_text="A table of system, segment and score.")
-    lower_is_better = serializers.BooleanField(required=False)
+    lower_is_better = serializers.BooleanField(
+        required=False, allow_null=True, help_text="By default as before, or else false."
+    )
 
 
 class RankerInputUpload(Hinted):
@@ -125,7 +127,13 @@ class StoredSerializer(serializers.Serializer):
     corpus = corpora.CorpusSerializer()
     submissions = systems.SubmissionSerializer(many=True)
     jobs = JobSerializer(many=True)
-    created = serializers.BooleanField(help_text="False if the very same had been stored before.")
+    created = serializers.BooleanField(help_text="False if the same text had been stored before.")
+    changed = serializers.ListField(
+        child=serializers.CharField(), help_text="What else is different, if not `created`."
+    )
+    warnings = serializers.ListField(
+        child=serializers.CharField(), help_text="Of a likely mistake."
+    )
     notices = serializers.ListField(child=serializers.CharField())
 
 
@@ -198,7 +206,7 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
     def import_scores(self, request: Request, pk: str) -> Response:
         """Store a metric's scores for each segment. The reply lists the versions."""
         corpus = self.get_object()
-        return Response(scores.import_scores(corpus, **_arguments(ScoresUpload, request)))
+        return Response(scores.import_scores(corpus, **_arguments(ScoresUpload, request)).versions)
 
 
 class SubmissionViewSet(systems.SubmissionViewSet, Downloads):

@@ -92,7 +92,9 @@ class VersionForm(UploadForm):
     )
     note = forms.CharField(required=False, help_text="What changed, such as dictionary update.")
     date = forms.DateField(
-        required=False, widget=forms.DateInput({"type": "date"}), help_text="Today, if left empty."
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="If given, it places the version. Otherwise its label does.",
     )
     glossary = _file("Glossary", "Optional. The terms that this version uses, as CSV, xlsx or TBX.")
     human = forms.BooleanField(label="This is a human translation", required=False)
@@ -128,7 +130,13 @@ class JudgmentsForm(forms.Form):
 class ScoresForm(forms.Form):
     metric = forms.CharField(help_text="Its name, such as comet.")
     file = _file("Scores", "A table of system, segment and score, for every segment.", True)
-    lower_is_better = forms.BooleanField(required=False)
+    lower_is_better = forms.NullBooleanField(
+        label="Which is better",
+        required=False,
+        widget=forms.Select(
+            choices=[("", "As before, or else higher"), ("false", "Higher"), ("true", "Lower")]
+        ),
+    )
 
 
 class RankerInputForm(forms.Form):

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db import transaction
@@ -14,7 +14,9 @@ from evalhub.corpora import services as corpora
 from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.writer import CorpusWriter
+from evalhub.exchange import mixups
 from evalhub.exchange.judgments import import_judgments
+from evalhub.exchange.mixups import Confirm
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.detection import format_of
@@ -24,7 +26,9 @@ from evalhub.formats.records import Reading, Row
 from evalhub.formats.targets import Targets
 from evalhub.jobs.models import Job
 from evalhub.scores.services import queue_scoring
+from evalhub.systems import glossaries
 from evalhub.systems import services as systems
+from evalhub.systems.editing import edit_version
 from evalhub.systems.models import Submission, Version
 from scoring import InputError
 
@@ -35,9 +39,20 @@ class Stored:
     submissions: list[Submission]
     jobs: list[Job]
     created: bool
-    """False if the very same had been stored before."""
+    """False if the same text had been stored before."""
     notices: list[str]
     """What was left out of the files, or assumed about them."""
+    changed: list[str] = field(default_factory=list)
+    """What else is different now, if the texts had been stored before."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> str:
+        if self.created:
+            return "Stored."
+        if self.changed:
+            return f"The text was stored already. Changed: {', '.join(self.changed)}."
+        return "That was stored already."
 
 
 def reading_for(corpus: Corpus) -> Reading:
@@ -66,13 +81,21 @@ def import_corpus(
         _write_translations(writer.corpus, outputs, batch)
     corpus = writer.finish(reading)
     table = wordlists.read_background(background) if background else None
-    corpora.configure(corpus, table, **settings)
+    changed = [
+        name.removesuffix("_digest") for name in corpora.configure(corpus, table, **settings)
+    ]
     submissions = [output.finish() for output in outputs.values()]
-    if writer.is_new or settings or table:
+    changed += [f"added {x.submission.version}" for x in outputs.values() if x.is_new]
+    if writer.is_new or changed:
         record("Imported", corpus)
     if file and format_of(unwrapped(file)) == "mqm":
-        import_judgments(corpus, file)
-    return Stored(corpus, submissions, queue_scoring(corpus), writer.is_new, list(reading.notices))
+        judged = import_judgments(corpus, file)
+        if judged.added or judged.revised:
+            changed.append("judgments")
+    jobs, notices = queue_scoring(corpus), list(reading.notices)
+    return Stored(
+        corpus, submissions, jobs, writer.is_new, notices, [] if writer.is_new else changed
+    )
 
 
 def _write_translations(
@@ -88,7 +111,6 @@ def _write_translations(
         outputs[name].write([(number, row.translations.get(name, "")) for number, row in batch])
 
 
-@transaction.atomic
 def submit(
     corpus: Corpus,
     name: str,
@@ -100,21 +122,61 @@ def submit(
     date: datetime.date | None = None,
     note: str = "",
     metadata: dict[str, Any] | None = None,
+    confirm: Confirm | None = None,
 ) -> Stored:
     """Store what `SYSTEM@VERSION` made of the corpus, from a file or a list of translations."""
-    details, reading = {"date": date, "note": note, "metadata": metadata}, reading_for(corpus)
-    given = {field: value for field, value in details.items() if value}
-    version = systems.ensure_version(corpus.project, name, is_human=human, **given)
-    if glossary:
-        systems.attach_glossary(version, wordlists.read_glossary(glossary, reading))
     if (file is None) == (translations is None):
         raise InputError("Give the translations either as a file or as a list.")
-    texts = (
-        translations_in(file, corpus, str(version), reading)
-        if file
-        else _counted(translations, corpus)
+    reading, (system, label) = reading_for(corpus), systems.full_name(corpus.project, name)
+    name = f"{system}@{label}"
+    terms = wordlists.read_glossary(glossary, reading) if glossary else None
+    texts = translations_in(file, corpus, name, reading) if file else _counted(translations, corpus)
+    checked = mixups.check_output(corpus, system, human, texts)
+    texts = checked.confirmed(confirm)
+    details = {"date": date, "note": note, "metadata": metadata}
+    details = {key: value for key, value in details.items() if value}
+    with transaction.atomic():
+        version = systems.ensure_version(corpus.project, name, is_human=human, **details)
+        changed, notices = _describe(version, corpus, details)
+        followed = glossaries.chosen_for(corpus)
+        if terms and glossaries.attach(version, terms):
+            changed.append("glossary")
+            for earlier in corpus.submissions.filter(version=version):
+                glossaries.offer(earlier)
+        stored = store_output(corpus, version, texts)
+    notices += _notices_on_terms(version, followed, glossaries.chosen_for(corpus))
+    return replace(
+        stored,
+        notices=[*reading.notices, *notices],
+        warnings=checked.warnings,
+        changed=[] if stored.created else changed,
     )
-    return replace(store_output(corpus, version, texts), notices=list(reading.notices))
+
+
+def _describe(
+    version: Version, corpus: Corpus, details: dict[str, Any]
+) -> tuple[list[str], list[str]]:
+    """What was changed, and notices. An upload names one corpus, so it leaves alone a version that
+    others have too."""
+    elsewhere = version.submissions.exclude(corpus=corpus).first()
+    if elsewhere is None:
+        return edit_version(version, **details), []
+    ignored = [name for name, value in details.items() if getattr(version, name) != value]
+    if not ignored:
+        return [], []
+    notice = (
+        f"{version} is also on {elsewhere.corpus}, so it keeps its own {' and '.join(ignored)}. "
+        f"To change that everywhere, use its settings or: evalhub edit version {version}"
+    )
+    return [], [notice]
+
+
+def _notices_on_terms(version: Version, before: Version | None, now: Version | None) -> list[str]:
+    if before and now != before:
+        return [f"Every version's Terms now goes by the glossary of {now}, and not of {before}."]
+    if now and now.system != version.system and version.glossary.exists():
+        return [f"Terms still goes by the glossary of {now}. The corpus's metrics can change that."]
+    return []
 
 
 def store_output(corpus: Corpus, version: Version, texts: Iterable[str | None]) -> Stored:
@@ -122,11 +184,11 @@ def store_output(corpus: Corpus, version: Version, texts: Iterable[str | None]) 
     writer = systems.SubmissionWriter(corpus, version)
     for batch in in_batches(text or "" for text in texts):
         writer.write(batch)
-    submissions = [writer.finish()]
-    record("Stored" if writer.is_new else "Submitted again", submissions[0])
-    # A new glossary changes every version's `terms`.
-    jobs = queue_scoring(corpus, None if version.glossary.exists() else submissions)
-    return Stored(corpus, submissions, jobs, writer.is_new, [])
+    submission = writer.finish()
+    record("Stored" if writer.is_new else "Submitted again", submission)
+    # The corpus's new glossary changes every version's `terms`.
+    jobs = queue_scoring(corpus, None if submission.sets_terms else [submission])
+    return Stored(corpus, [submission], jobs, writer.is_new, [])
 
 
 def translations_in(
@@ -144,11 +206,17 @@ def _counted(texts: Sequence[str] | None, corpus: Corpus) -> Sequence[str]:
 
 
 def import_reference(
-    corpus: Corpus, file: InputFile, name: str = "", author: User | None = None
+    corpus: Corpus,
+    file: InputFile,
+    name: str = "",
+    author: User | None = None,
+    confirm: Confirm | None = None,
 ) -> stored_references.Revision:
     """Correct the reference of that name, or else add one."""
     texts = reference_in(file, corpus, name, reading_for(corpus))
-    return stored_references.store(corpus, name, texts, author)
+    checked = mixups.check_reference(corpus, name, texts)
+    revision = stored_references.store(corpus, name, checked.confirmed(confirm), author)
+    return revision._replace(warnings=checked.warnings)
 
 
 def reference_in(
@@ -156,4 +224,6 @@ def reference_in(
 ) -> Iterable[str | None]:
     """A file with ids or sources may cover only some segments."""
     targets = Targets(file, reading)
+    if corrected := stored_references.find(corpus, name):
+        name = corrected.name
     return targets.in_order(targets.reference(name), corpora.as_segments(corpus), partial=True)

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ def import_judgments(
     locator = Locator(corpus)
     numbers = locator.numbers(file, kind, ratings, first_segment)
     located = _located(file, zip(ratings, map(int, numbers), strict=True), criteria, locator)
-    added, revised, unchanged = intake.store(campaign, located)
+    added, revised, unchanged = intake.store(campaign, located, PurePath(file.name).name)
     record("Imported judgments into", corpus, f"{added:,} new, {revised:,} revised")
     return Imported(added, revised, unchanged, list(reading.notices))
 

@@ -1,6 +1,7 @@
 """The console's uploads and downloads."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -42,7 +43,7 @@ def upload_corpus(request: Request) -> HttpResponse:
 
 def upload_version(request: Request) -> HttpResponse:
     def store(**arguments: Any) -> Corpus:
-        return _announced(request, imports.submit(**arguments))
+        return _announced(request, imports.submit(**arguments, confirm=partial(_confirm, request)))
 
     corpora = Corpus.objects.allowed(request.user, Role.MANAGER)
     if request.user.has_role(Role.MANAGER) and not corpora.exists():
@@ -53,16 +54,26 @@ def upload_version(request: Request) -> HttpResponse:
 
 def upload_reference(request: Request) -> HttpResponse:
     def store(corpus: Corpus, **arguments: Any) -> Corpus:
-        messages.success(
-            request, str(imports.import_reference(corpus, **arguments, author=request.user))
+        confirm = partial(_confirm, request)
+        revision = imports.import_reference(
+            corpus, **arguments, author=request.user, confirm=confirm
         )
+        messages.success(request, str(revision))
         return corpus
 
     return _upload(request, "Add or correct a reference", ReferenceForm, previews.reference, store)
 
 
+def _confirm(request: Request, warning: str) -> None:
+    if "anyway" not in request.POST:
+        raise InputError(
+            f"{warning} Nothing was stored. If it is the right file, choose it again, and tick "
+            "“Store it anyway” in the preview."
+        )
+
+
 def _announced(request: Request, stored: imports.Stored) -> Corpus:
-    messages.success(request, "Stored." if stored.created else "That was stored already.")
+    messages.success(request, stored.outcome)
     for notice in stored.notices[:5]:
         messages.warning(request, notice)
     return stored.corpus
@@ -104,7 +115,7 @@ def upload_judgments(request: Request, corpus: int) -> HttpResponse:
 
 def upload_scores(request: Request, corpus: int) -> HttpResponse:
     def store(found: Corpus, **arguments: Any) -> str:
-        return f"Imported scores of {', '.join(scores.import_scores(found, **arguments))}."
+        return str(scores.import_scores(found, **arguments))
 
     return _import_into(request, corpus, "scores", ScoresForm, store)
 

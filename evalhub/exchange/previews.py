@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import imports
+from evalhub.exchange import imports, mixups
 from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading, Row
@@ -27,6 +27,8 @@ class Preview(TypedDict):
     headings: list[str]
     rows: list[list[str]]
     notices: list[str]
+    warnings: list[str]
+    """Of a likely mistake, which a person is asked to confirm."""
     problem: str | None
 
 
@@ -42,28 +44,45 @@ def corpus(
     return _preview(reading, lambda: CorpusFiles(reading, file, source, references, docs).rows())
 
 
-def version(corpus: Corpus, file: InputFile | None = None, name: str = "", **_: Any) -> Preview:
-    return _beside_sources(corpus, file, name, imports.translations_in, "Translation")
+def version(
+    corpus: Corpus, file: InputFile | None = None, name: str = "", human: bool = False, **_: Any
+) -> Preview:
+    def read(given: InputFile, reading: Reading) -> mixups.Checked:
+        texts = imports.translations_in(given, corpus, name, reading)
+        return mixups.check_output(corpus, name.partition("@")[0], human, texts)
+
+    return _beside_sources(corpus, file, read, "Translation")
 
 
 def reference(corpus: Corpus, file: InputFile | None = None, name: str = "", **_: Any) -> Preview:
-    return _beside_sources(corpus, file, name, imports.reference_in, "Reference")
+    def read(given: InputFile, reading: Reading) -> mixups.Checked:
+        return mixups.check_reference(
+            corpus, name, imports.reference_in(given, corpus, name, reading)
+        )
+
+    return _beside_sources(corpus, file, read, "Reference")
 
 
 def _beside_sources(
-    corpus: Corpus, file: InputFile | None, name: str, read: Callable[..., Iterable], heading: str
+    corpus: Corpus,
+    file: InputFile | None,
+    read: Callable[[InputFile, Reading], mixups.Checked],
+    heading: str,
 ) -> Preview:
     reading = imports.reading_for(corpus)
+    warnings: list[str] = []
 
     def rows() -> Iterator[Row]:
         if file is None:
             raise InputError("Choose a file.")
-        for number, text in enumerate(read(file, corpus, name, reading), 1):
+        checked = read(file, reading)
+        warnings.extend(checked.warnings)
+        for number, text in enumerate(checked.texts, 1):
             if text is not None:
                 [source] = texts_at(corpus.segments.all(), [number])
                 yield Row(source, {}, {heading: text}, key=str(number))
 
-    return _preview(reading, rows)
+    return _preview(reading, rows) | {"warnings": warnings}
 
 
 def _preview(reading: Reading, read: Callable[[], Iterable[Row]]) -> Preview:
@@ -80,6 +99,7 @@ def _preview(reading: Reading, read: Callable[[], Iterable[Row]]) -> Preview:
         "headings": headings,
         "rows": [[row.get(heading, "") for heading in headings] for row in cells],
         "notices": list(reading.notices),
+        "warnings": [],
         "problem": problem,
     }
 

@@ -4,12 +4,13 @@ import math
 from array import array
 from collections import defaultdict
 from functools import cache
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from django.db import transaction
 
 from evalhub.accounts.changes import record
+from evalhub.accounts.edits import edit
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
@@ -26,19 +27,26 @@ from scoring import Batch, InputError, TestSet, metric_classes
 from scoring.arrays import Array
 
 
+class ImportedScores(NamedTuple):
+    metric: ImportedMetric
+    versions: list[str]
+
+    def __str__(self) -> str:
+        versions = ", ".join(self.versions)
+        return f"Imported {self.metric} for {versions}, where {_better(self.metric)} is better."
+
+
 @transaction.atomic
 def import_scores(
-    corpus: Corpus, metric: str, file: InputFile, lower_is_better: bool = False
-) -> list[str]:
+    corpus: Corpus, metric: str, file: InputFile, lower_is_better: bool | None = None
+) -> ImportedScores:
     """From a table of system, segment and score. It replaces those versions' earlier scores."""
     name = metric.strip().lower()
     check_fields(ImportedMetric, name=name)
     if name in (*metric_classes(), "ltv", "terms"):
         raise InputError(f"{name} is computed by EvalHub. Import these scores under another name.")
     tables = _by_version(corpus, file)
-    corpus.imported_metrics.update_or_create(
-        name=name, defaults={"higher_is_better": not lower_is_better}
-    )
+    imported = _metric(corpus, name, lower_is_better, list(tables))
     stored, chosen = as_testset(corpus), services.metrics_for(corpus)[name]
     # Every segment counts, with a reference or without.
     domains = [stored.domain_names[index] for index in stored.domains] or None
@@ -55,7 +63,30 @@ def import_scores(
             draft.add(Batch(testset, positions, values))
         draft.publish()
     record("Imported scores into", corpus, name)
-    return [str(submission.version) for submission in tables]
+    return ImportedScores(imported, [str(submission.version) for submission in tables])
+
+
+def _metric(
+    corpus: Corpus, name: str, lower_is_better: bool | None, replaced: list[Submission]
+) -> ImportedMetric:
+    """It keeps its direction, unless all its scores are replaced and another is asked for."""
+    metric, _ = corpus.imported_metrics.get_or_create(
+        name=name, defaults={"higher_is_better": not lower_is_better}
+    )
+    if lower_is_better is None or metric.higher_is_better != lower_is_better:
+        return metric
+    scored = corpus.submissions.filter(scores__metric=name)
+    if other := scored.exclude(pk__in=[one.pk for one in replaced]).first():
+        raise InputError(
+            f"{other.version} has {name} scores where {_better(metric)} is better. To turn all of "
+            f"them round, use the corpus's Metrics page or: evalhub edit metric {corpus} {name}"
+        )
+    edit(metric, higher_is_better=not lower_is_better)
+    return metric
+
+
+def _better(metric: ImportedMetric) -> str:
+    return "higher" if metric.higher_is_better else "lower"
 
 
 class _Scores:

@@ -7,10 +7,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.deletion_api import Deletable, DeletionKey
 from evalhub.accounts.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.judging import counts, links, results, services
-from evalhub.judging.models import Campaign, Judge
+from evalhub.judging.models import Campaign, Judge, JudgmentImport
+from evalhub.judging.withdrawal import ImportRemoval
 from scoring import InputError
 
 _JUDGMENTS = {200: resolve_type_hint(results.Judgments)}
@@ -56,12 +58,12 @@ class NewCampaign(serializers.Serializer):
     changed_only = serializers.BooleanField(required=False)
 
 
-class Confirmation(serializers.Serializer):
+class JudgmentsLost(DeletionKey):
     judgments = serializers.IntegerField(default=0, help_text="How many will be lost, to confirm.")
 
 
 class CampaignViewSet(
-    ScopedView, mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+    ScopedView, mixins.UpdateModelMixin, Deletable, viewsets.ReadOnlyModelViewSet
 ):
     """A new campaign is a draft. Set its state to open, paused or closed."""
 
@@ -78,7 +80,7 @@ class CampaignViewSet(
         if state := serializer.validated_data.get("state"):
             services.set_state(serializer.instance, state)
 
-    @extend_schema(parameters=[Confirmation])
+    @extend_schema(parameters=[JudgmentsLost])
     def destroy(self, request: Request, *arguments: Any, **options: Any) -> Response:
         count = counts.judgment_count(self.get_object())
         if request.query_params.get("judgments", "0") != str(count):
@@ -144,6 +146,23 @@ class JudgeViewSet(ScopedView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelVi
 
     def perform_update(self, serializer: Any) -> None:
         services.change_judge(serializer.instance, **serializer.validated_data)
+
+
+class JudgmentImportSerializer(serializers.ModelSerializer):
+    corpus = serializers.IntegerField(source="campaign.corpus_id")
+
+    class Meta:
+        model = JudgmentImport
+        fields = ["id", "corpus", "file", "added", "revised", "imported_by", "created"]
+
+
+class JudgmentImportViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
+    """The files of judgments that changed something. Deleting one takes it back."""
+
+    queryset = JudgmentImport.objects.select_related("campaign")
+    serializer_class = JudgmentImportSerializer
+    filterset_fields = ["campaign__corpus"]
+    deletion = ImportRemoval
 
 
 class CorpusJudgmentsViewSet(ScopedView, viewsets.GenericViewSet):

@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
+from evalhub.accounts.changes import actor_name
 from evalhub.corpora.columns import copy_rows, in_batches
 from evalhub.formats.ratings import Rating
 from evalhub.judging import counts, services
@@ -51,18 +52,24 @@ matched AS (
 revised AS (
     UPDATE judging_assignment a
     SET scores = m.scores, spans = m.spans, comment = m.comment, updated = %(now)s,
+        imports = %(imports)s::jsonb,
         history = a.history || jsonb_build_object(
-            'scores', a.scores, 'spans', a.spans, 'comment', a.comment, 'at', a.updated)
+            'scores', a.scores, 'spans', a.spans, 'comment', a.comment, 'at', a.updated,
+            'imports', a.imports)
     FROM matched m
     WHERE a.id = m.id AND (a.scores, a.spans, a.comment) <> (m.scores, m.spans, m.comment)
     RETURNING 1),
 added AS (
     INSERT INTO judging_assignment (item_id, judge_id, sequence, kind, state, rotation, scores,
-                                    spans, comment, seconds, history, updated)
+                                    spans, comment, seconds, history, updated, imports)
     SELECT item, judge, j.sequence + row_number() OVER (PARTITION BY judge ORDER BY place), kind,
-           'done', 0, scores, spans, comment, seconds, '[]', %(now)s
+           'done', 0, scores, spans, comment, seconds, '[]', %(now)s, %(imports)s::jsonb
     FROM matched m JOIN judging_judge j ON j.id = judge WHERE m.id IS NULL ORDER BY place
-    RETURNING 1)
+    RETURNING 1),
+repeated AS (
+    UPDATE judging_assignment a SET imports = a.imports || %(imports)s::jsonb FROM matched m
+    WHERE a.id = m.id AND (a.scores, a.spans, a.comment) = (m.scores, m.spans, m.comment)
+        AND (EXISTS (SELECT FROM added) OR EXISTS (SELECT FROM revised)))
 SELECT (SELECT count(*) FROM added), (SELECT count(*) FROM revised)"""
 
 
@@ -74,8 +81,12 @@ class Located(NamedTuple):
     document_number: int
 
 
-def store(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, int, int]:
-    """How many were added, revised and unchanged. Needs a transaction."""
+def store(campaign: Campaign, ratings: Iterable[Located], file: str) -> tuple[int, int, int]:
+    """How many were added, revised and unchanged. Needs a transaction.
+
+    The import is listed, so that it can be taken back, unless it changed nothing.
+    """
+    entry = campaign.imports.create(file=file, imported_by=actor_name())
     with connection.cursor() as cursor:
         cursor.execute(_INCOMING)
         count, judges = _stage(campaign, ratings)
@@ -85,6 +96,7 @@ def store(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, int, int
             "items": items,
             "judges": judges,
             "now": timezone.now(),
+            "imports": json.dumps([str(entry.pk)]),
         }
         # The planner has no statistics of rows this new, and would loop over them for each other.
         cursor.execute("ANALYZE incoming; SET LOCAL enable_nestloop = off")
@@ -96,6 +108,9 @@ def store(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, int, int
         cursor.execute("DROP TABLE incoming; RESET enable_nestloop")
     if added or revised:
         counts.recount(Judge.objects.filter(pk__in=judges))
+        campaign.imports.filter(pk=entry.pk).update(added=added, revised=revised)
+    else:
+        entry.delete()
     return added, revised, count - added - revised
 
 

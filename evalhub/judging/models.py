@@ -45,8 +45,30 @@ class Campaign(InProject):
         return self.name
 
 
+class JudgmentImport(InProject):
+    """One file of judgments, which can be taken back."""
+
+    project_path = "campaign__corpus__project"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="imports")
+    file = models.TextField(help_text="Its name.")
+    added = models.PositiveIntegerField(default=0)
+    revised = models.PositiveIntegerField(default=0)
+    imported_by = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "import"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.pk} ({self.file})"
+
+
 class Entrant(models.Model):
     """Keeps what is being judged from being deleted."""
+
+    listed_when_deleted = None
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entrants")
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
@@ -141,6 +163,8 @@ class Judge(InProject):
 class Assignment(models.Model):
     """An item in a judge's hands and, once it is done, their judgment of it."""
 
+    listed_when_deleted = Q(state__in=["done", "late"])
+
     class Kind(models.TextChoices):
         FIRST = "first"
         REPEAT = "repeat"
@@ -165,6 +189,9 @@ class Assignment(models.Model):
     comment = models.TextField(blank=True, help_text="Or the reason for a skip.")
     seconds = models.FloatField(null=True)
     history = models.JSONField(default=list, help_text="The answers that this one replaced.")
+    imports = models.JSONField(
+        default=list, db_default=[], help_text="The ids, as text, of those that gave this answer."
+    )
     updated = models.DateTimeField(help_text="When it was leased or answered.")
 
     class Meta:

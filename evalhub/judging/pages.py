@@ -5,14 +5,24 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
-from evalhub.accounts.console import Request, form_page, page, route, visible
+from evalhub.accounts.console import (
+    Request,
+    deletion_page,
+    editable,
+    form_page,
+    page,
+    route,
+    visible,
+)
 from evalhub.accounts.models import Role
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
 from evalhub.judging import counts, links, results, services
 from evalhub.judging.forms import CampaignForm
-from evalhub.judging.models import Assignment, Campaign
+from evalhub.judging.models import Assignment, Campaign, JudgmentImport
+from evalhub.judging.withdrawal import ImportRemoval
 from evalhub.scores import charts
 
 REMARKS_SHOWN = 20
@@ -79,7 +89,14 @@ def _act(campaign: Campaign, posted: Any) -> None:
 def judgments(request: Request, corpus: int) -> HttpResponse:
     found = visible(request, Corpus, corpus)
     context = {"may_edit": found.editable_by(request.user), **_results(found, None)}
+    context["imports"] = JudgmentImport.objects.filter(campaign__corpus=found)
     return page(request, "judging/judgments.html", found.name, **context)
+
+
+def remove_import(request: Request, judgmentimport: int) -> HttpResponse:
+    found = editable(request, JudgmentImport, judgmentimport)
+    afterwards = reverse("judgments", args=[found.campaign.corpus_id])
+    return deletion_page(request, ImportRemoval(found), afterwards)
 
 
 def _results(corpus: Corpus, campaign: Campaign | None) -> dict[str, Any]:
@@ -108,4 +125,5 @@ urlpatterns = [
     route("campaign/new/", new_campaign, "new-campaign"),
     route("campaign/<int:campaign>/", campaign_page, "campaign"),
     route("corpus/<int:corpus>/judgments/", judgments, "judgments"),
+    route("import/<int:judgmentimport>/delete/", remove_import, "delete-import"),
 ]

@@ -29,7 +29,7 @@ class PreferenceTable(Table):
         pool as the judging has come, or an unfinished campaign would be mostly ties.
         """
         judged = {x for part in self.parts for x in part.item[part.counted(judges)].tolist()}
-        ties = set()
+        ties: set[tuple[int, ...]] = set()
         for criterion in self.criteria:
             items = Item.objects.filter(criterion=criterion)
             reached = max(judged.intersection(items.values_list("pk", flat=True)), default=0)

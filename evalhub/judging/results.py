@@ -86,6 +86,8 @@ class Judgments(TypedDict):
 class State(NamedTuple):
     inputs: str
     """A fingerprint of all that the corpus's human results follow from."""
+    answers: str
+    """The same for the judgments alone, whatever their versions and campaigns are called."""
     is_slow: bool
 
 
@@ -97,20 +99,26 @@ def entrants_of(corpus: Corpus) -> QuerySet[Submission]:
 
 def state_of(corpus: Corpus) -> State:
     judges = Judge.objects.filter(campaign__corpus=corpus)
-    work = list(judges.values_list("done", "revision", "pk", "name", "group", "excluded"))
+    work = list(judges.filter(done__gt=0).values_list("done", "revision", "pk", "excluded"))
     versions = [(x.pk, str(x.version), x.version.system.is_human) for x in entrants_of(corpus)]
-    campaigns = list(corpus.campaigns.values_list("pk", "name"))
-    inputs = fingerprint(corpus.name, versions, work, campaigns)
-    return State(inputs, sum(done for done, *_ in work) > SLOW_ABOVE)
+    names = (
+        list(judges.values_list("name", "group")),
+        list(corpus.campaigns.values_list("pk", "name")),
+    )
+    inputs = fingerprint(corpus.name, versions, work, names)
+    return State(inputs, fingerprint(work), sum(done for done, *_ in work) > SLOW_ABOVE)
 
 
 def question(corpus: Corpus, campaign: Campaign | None = None) -> Question[Judgments]:
-    about, title = (
+    state = state_of(corpus)
+    return Question(
+        corpus,
+        "judgments",
         {"campaign": campaign and campaign.pk},
         f"Sum up the judgments of {campaign or corpus}",
-    )
-    return Question(
-        corpus, "judgments", about, title, *state_of(corpus), lambda: _judgments(corpus, campaign)
+        state.inputs,
+        state.is_slow,
+        lambda: _judgments(corpus, campaign),
     )
 
 

@@ -154,9 +154,8 @@ JUDGE_ACTIONS: dict[str, dict[str, Any]] = {
 def change_judge(judge: Judge, new_link: bool = False, **changes: Any) -> Judge:
     """`changes` are group, active and excluded. A removed judge's open item returns to the pool."""
     check_fields(Judge, **changes)
-    Judge.objects.filter(pk=judge.pk).update(
-        **changes, nonce=new_nonce() if new_link else judge.nonce
-    )
+    link = {"nonce": new_nonce()} if new_link else {}  # the nonce in hand may have been revoked
+    Judge.objects.filter(pk=judge.pk).update(**changes, **link)
     judge.refresh_from_db()
     told = [f"{name} {value}".lower() for name, value in changes.items()] + ["new link"] * new_link
     record("Changed", judge, ", ".join(told))

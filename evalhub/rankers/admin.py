@@ -2,6 +2,7 @@ from django.contrib import admin
 
 from evalhub.accounts.console import ListOfPages, VisibleChoices, link, site
 from evalhub.rankers.models import Ranker, Ranking
+from evalhub.rankers.rankings import as_it_stands
 
 
 @admin.register(Ranker, site=site)
@@ -19,10 +20,15 @@ class RankerAdmin(ListOfPages):
 @admin.register(Ranking, site=site)
 class RankingAdmin(ListOfPages):
     page_route = "ranking"
-    list_display = ["page", "ranked_by", "accepted", "size", "decision", "created", "remove"]
+    list_display = ["page", "ranked_by", "accepts", "created", "remove"]
     list_select_related = ["ranker", "submission__corpus", "submission__version__system"]
     empty_hint = "Open a ranker, and choose a version for it to rank."
 
     @admin.display(description="Ranker")
     def ranked_by(self, ranking: Ranking) -> str:
         return link(ranking.ranker, "ranker", ranking.ranker_id)
+
+    @admin.display(description="Decision")
+    def accepts(self, ranking: Ranking) -> str:
+        ranking = as_it_stands(ranking)
+        return f"{ranking.accepted:,} of {ranking.size:,}. {ranking.decision}"

@@ -2,17 +2,18 @@ from typing import Any
 
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, permissions, serializers, status, viewsets
+from rest_framework import permissions, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.models import Project
 from evalhub.accounts.rest import EditableField, ScopedView, paged, validated
 from evalhub.formats.limits import SEGMENT_CHARACTERS
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.judging.api import CampaignSerializer
-from evalhub.rankers import live, rankings, services
+from evalhub.rankers import evaluations, live, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking
 from evalhub.rankers.recipes import Recipe
@@ -79,7 +80,7 @@ class LiveRequest(RuleSerializer):
     documents = serializers.ListField(child=LiveDocument(), min_length=1, max_length=1000)
 
 
-class RankerViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class RankerViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
     queryset = Ranker.objects.all()
     serializer_class = RankerSerializer
     filterset_fields = ["project", "name", "version", "promoted"]
@@ -103,16 +104,21 @@ class Subject(serializers.Serializer):
     submission = EditableField(queryset=Submission.objects.all())
 
 
-class ListedEvaluationSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Evaluation
-        exclude = ["points"]
-
-
 class EvaluationSerializer(serializers.ModelSerializer):
+    stale = serializers.SerializerMethodField(help_text=evaluations.STALE)
+
     class Meta:
         model = Evaluation
-        fields = "__all__"
+        exclude = ["inputs"]
+
+    def get_stale(self, evaluation: Evaluation) -> bool:
+        return not evaluations.is_current(evaluation)
+
+
+class ListedEvaluationSerializer(EvaluationSerializer):
+    class Meta:
+        model = Evaluation
+        exclude = ["inputs", "points"]
 
 
 class EvaluationViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
@@ -132,6 +138,9 @@ class RankingSerializer(serializers.ModelSerializer):
         model = Ranking
         exclude = ["inputs"]
 
+    def to_representation(self, ranking: Ranking) -> dict[str, Any]:
+        return super().to_representation(rankings.as_it_stands(ranking))
+
 
 class NewRanking(Subject, RuleSerializer):
     pass
@@ -149,7 +158,7 @@ class Review(serializers.Serializer):
     judges = _names("Each is NAME or NAME:GROUP.")
 
 
-class RankingViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class RankingViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
     queryset = Ranking.objects.all()
     serializer_class = RankingSerializer
     filterset_fields = ["ranker", "submission", "complete"]

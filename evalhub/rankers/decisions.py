@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evalhub.rankers import files
+from evalhub.rankers import evaluations, files
 from evalhub.rankers.models import Ranker
 from scoring import InputError
 from scoring.arrays import Array
@@ -53,6 +53,8 @@ class Evidence(NamedTuple):
             return cls(learner.held_out, learner.sample.labels)
         if not (evaluation := ranker.evaluations.filter(pk=rule.evaluation).first()):
             raise InputError(f"{ranker} has no such evaluation.")
+        if not evaluations.is_current(evaluation):
+            raise InputError(f"{evaluation} is stale. {evaluations.STALE}")
         return cls(*(ranker.sign * np.array(evaluation.points[x]) for x in cls._fields))
 
 

@@ -5,6 +5,7 @@ from django import forms
 from evalhub.accounts.models import Project
 from evalhub.judging.forms import PROTOCOL_CHOICES
 from evalhub.rankers.decisions import Rule
+from evalhub.rankers.evaluations import is_current
 from evalhub.rankers.labels import labels_of
 from evalhub.rankers.models import FeatureColumn, Ranker, RegisteredModel
 from evalhub.rankers.recipes import ALL
@@ -88,7 +89,7 @@ class PromiseForm(forms.Form):
         evaluations = ranker.evaluations.defer("result", "points")
         self.fields["evaluation"].choices = [  # type: ignore[attr-defined]
             ("", "cross-validation"),
-            *((one.pk, str(one.submission)) for one in evaluations),
+            *((one.pk, str(one.submission)) for one in evaluations if is_current(one)),
         ]
 
 

@@ -110,10 +110,14 @@ class Inputs:
         raise InputError(f"{self.submission} has no column or imported score {name!r}.")
 
     @property
-    def fingerprint(self) -> str:
+    def digests(self) -> list[str]:
         texts = [one.digest for one in (*self.others, self.back) if one]
         columns = [fingerprint(name, values.tobytes()) for name, values in self.columns.items()]
-        return fingerprint(*texts, *columns)
+        return texts + columns
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(*self.digests)
 
     def documents(self) -> Documents:
         corpus, size = self.corpus, self.corpus.segment_count

@@ -37,6 +37,11 @@ def check_label(corpus: Corpus, label: str) -> None:
         raise InputError(f"{corpus} has no {label} to label its documents with. {choices}")
 
 
+def bring_up_to_date(submission: Submission, label: str) -> None:
+    if label in metrics_for(submission.corpus):
+        score_submission(lambda _: None, submission.pk)
+
+
 def quality_of(submission: Submission, label: str, level: str) -> Quality:
     corpus = submission.corpus
     check_label(corpus, label)
@@ -46,7 +51,7 @@ def quality_of(submission: Submission, label: str, level: str) -> Quality:
 
 
 def _by_metric(submission: Submission, label: str, level: str, units: Array) -> Quality:
-    score_submission(lambda _: None, submission.pk)
+    bring_up_to_date(submission, label)
     corpus = Corpus.objects.get(pk=submission.corpus_id)
     scores = {score.metric: score for score in current_scores(corpus, [submission])}
     if label not in scores:

@@ -1,5 +1,8 @@
+from collections.abc import Iterator
+
 from django.db import models
 
+from evalhub.accounts.deleting import Rows
 from evalhub.accounts.models import InProject, Project, name_field
 from evalhub.corpora.models import NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
@@ -94,6 +97,9 @@ class Evaluation(InProject):
 
     ranker = models.ForeignKey(Ranker, models.CASCADE, related_name="evaluations", db_index=False)
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="+")
+    inputs = models.CharField(
+        max_length=64, blank=True, help_text="A fingerprint of its features' inputs and its labels."
+    )
     result = models.JSONField()
     points = models.JSONField(help_text="Each held-out document's prediction and label.")
     updated = models.DateTimeField(auto_now=True)
@@ -106,6 +112,15 @@ class Evaluation(InProject):
 
     def __str__(self) -> str:
         return f"{self.ranker} evaluated on {self.submission}"
+
+    @classmethod
+    def effects_of_deleting(cls, rows: models.QuerySet, going: Rows) -> Iterator[str]:
+        promised = Ranking.objects.filter(
+            rule__evaluation__in=list(rows.values_list("pk", flat=True))
+        )
+        for ranking in promised.exclude(pk__in=going.get(Ranking, ())):
+            if ranking.rule["quality"] is not None:
+                yield f"{ranking} loses the evidence for its promise, and then accepts nothing."
 
 
 class Ranking(InProject):
@@ -136,6 +151,8 @@ class Ranking(InProject):
 
 
 class Prediction(models.Model):
+    is_derived = True
+
     pk = models.CompositePrimaryKey("ranking", "number")
     ranking = models.ForeignKey(Ranking, models.CASCADE, related_name="predictions", db_index=False)
     number = models.PositiveIntegerField(help_text="Of the document or segment.")

@@ -19,7 +19,7 @@ from evalhub.accounts.console import (
 )
 from evalhub.accounts.models import Project
 from evalhub.jobs.services import unsettled
-from evalhub.rankers import rankings, services
+from evalhub.rankers import evaluations, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.forms import PromiseForm, RankerForm, ReviewForm, outputs_in
 from evalhub.rankers.models import Evaluation, Ranker, Ranking
@@ -60,8 +60,13 @@ def ranker_page(request: Request, ranker: int) -> HttpResponse:
         "in_use": services.find_ranker(found.project, found.name),
         "outputs": outputs,
         "jobs": unsettled(found.project_id, "evaluate", ranker=ranker),
-        "evaluations": found.evaluations.select_related(*related).defer("points"),
-        "rankings": found.rankings.select_related(*related)[:ROWS_A_PAGE],
+        "evaluations": [
+            (one, evaluations.is_current(one))
+            for one in found.evaluations.select_related(*related).defer("points")
+        ],
+        "rankings": list(
+            map(rankings.as_it_stands, found.rankings.select_related(*related)[:ROWS_A_PAGE])
+        ),
     }
     return page(request, "rankers/ranker.html", str(found), **context)
 
@@ -75,6 +80,8 @@ def evaluation_page(request: Request, evaluation: int) -> HttpResponse:
         "evaluation": found,
         "ranker": found.ranker,
         "result": result,
+        "stale": "" if evaluations.is_current(found) else evaluations.STALE,
+        "may_edit": found.editable_by(request.user),
         "rows": {
             "Constant": result["baseline"],
             str(found.ranker): result,
@@ -96,7 +103,7 @@ def ranking_page(request: Request, ranking: int) -> HttpResponse:
         rankings.set_rule(found, _posted_rule(found, request))
         return redirect("ranking", ranking)
     context = {
-        "ranking": found,
+        "ranking": rankings.as_it_stands(found),
         "ranker": found.ranker,
         "may_edit": found.editable_by(request.user),
         "jobs": unsettled(found.ranker.project_id, "rank", ranking=ranking),
@@ -108,7 +115,8 @@ def ranking_page(request: Request, ranking: int) -> HttpResponse:
 
 def _posted_rule(ranking: Ranking, request: Request) -> Rule:
     if "top" in request.POST:
-        return Rule(top=posted_number(request, "top"), evaluation=ranking.rule.get("evaluation"))
+        evaluation = None if rankings.has_lost_evidence(ranking) else ranking.rule.get("evaluation")
+        return Rule(top=posted_number(request, "top"), evaluation=evaluation)
     form = PromiseForm(ranking.ranker, request.POST)
     if not form.is_valid():
         raise InputError("A promise needs a quality, a risk and a confidence, as numbers.")

@@ -9,12 +9,17 @@ from django.db.models import Q, QuerySet
 
 from evalhub.accounts.changes import record
 from evalhub.corpora.columns import Counted, at_numbers, in_batches, number_columns
-from evalhub.rankers import decisions, files
+from evalhub.rankers import decisions, evaluations, files
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Prediction, Ranking
 from scoring import InputError
 from scoring.ranking.features import FAULTS
 from scoring.ranking.ranker import Reason
+
+_WITHDRAWN = (
+    "Nothing is accepted. The evaluation that the promise went by has been deleted or is stale. "
+    "Evaluate again, or set another threshold."
+)
 
 
 class Ranked(TypedDict):
@@ -29,8 +34,28 @@ class Ranked(TypedDict):
     why: list[Reason]
 
 
+def has_lost_evidence(ranking: Ranking) -> bool:
+    """Whether the evaluation that its rule goes by has been deleted, or is stale."""
+    if ranking.rule.get("evaluation") is None:
+        return False
+    evaluation = (
+        ranking.ranker.evaluations.defer("points").filter(pk=ranking.rule["evaluation"]).first()
+    )
+    return evaluation is None or not evaluations.is_current(evaluation)
+
+
+def as_it_stands(ranking: Ranking) -> Ranking:
+    """Whatever shows a decision passes here. What rests on lost evidence is taken out of this copy,
+    and not out of the stored row, since the evidence may come back."""
+    if ranking.complete and has_lost_evidence(ranking):
+        ranking.trade_off = [point | {"quality": None} for point in ranking.trade_off]
+        if ranking.rule["quality"] is not None:
+            ranking.threshold, ranking.accepted, ranking.decision = None, 0, _WITHDRAWN
+    return ranking
+
+
 def require_complete(ranking: Ranking) -> None:
-    if not ranking.complete:
+    if not as_it_stands(ranking).complete:
         raise InputError(f"{ranking} is not finished.")
 
 
@@ -43,7 +68,7 @@ def set_rule(ranking: Ranking, rule: Rule) -> None:
         ranking.threshold, ranking.decision = decisions.decide(
             ranker, rule, merits, bool(ranking.shifts) or _is_another_system(ranking)
         )
-        ranking.accepted = predictions(ranking, accepted=True).count()
+        ranking.accepted = ranking.predictions.filter(_accepts(ranking)).count()
         ranking.trade_off = decisions.trade_off(ranker, rule, merits)
         record("Set the threshold of", ranking, ranking.decision)
     ranking.save(update_fields=["rule", "threshold", "decision", "accepted", "trade_off"])

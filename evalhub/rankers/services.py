@@ -74,11 +74,15 @@ def evaluate(ranker: Ranker, submission: Submission) -> Job:
 def rank(
     ranker: Ranker, submission: Submission, rule: Rule | None = None
 ) -> tuple[Ranking, list[Job]]:
-    """The same inputs are ranked once. Without a `rule`, an earlier ranking keeps its own."""
+    """The same inputs are ranked once. Without a `rule`, that of an earlier ranking holds."""
     corpus, inputs = submission.corpus, Inputs.for_ranker(ranker, submission).fingerprint
     size = corpus.document_count if ranker.level == "document" else corpus.segment_count
+    earlier = ranker.rankings.filter(submission=submission).values_list("rule", flat=True).first()
     ranking, _ = Ranking.objects.select_for_update().get_or_create(
-        ranker=ranker, submission=submission, inputs=inputs, defaults={"size": size}
+        ranker=ranker,
+        submission=submission,
+        inputs=inputs,
+        defaults={"size": size, "rule": earlier or {}},
     )
     if rule:
         rankings.set_rule(ranking, rule)

@@ -9,10 +9,10 @@ from evalhub.accounts.models import Project
 from evalhub.corpora.columns import copy_rows
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
-from evalhub.rankers import files, labels, rankings, services
+from evalhub.rankers import evaluations, files, labels, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.inputs import Inputs
-from evalhub.rankers.models import Evaluation, Prediction, Ranker, Ranking
+from evalhub.rankers.models import Prediction, Ranker, Ranking
 from evalhub.rankers.recipes import Recipe
 from evalhub.rankers.succession import contest
 from evalhub.rankers.training import Plan, add_version
@@ -36,12 +36,16 @@ def train(
     promoted, verdict = True, ""
     if must_win:
         promoted, verdict = contest(services.find_ranker(project, name), trained, plan)
+    for inputs in plan.inputs:  # text that was deleted meanwhile was read as empty
+        still_there(Submission, inputs.submission.pk)
     add_version(project, name, request=request, promoted=promoted, verdict=verdict, **fields)
     return verdict
 
 
 def evaluate(report: Progress, ranker: int, submission: int) -> None:
     stored, output = still_there(Ranker, ranker), still_there(Submission, submission)
+    labels.bring_up_to_date(output, stored.recipe["label"])
+    inputs = evaluations.inputs_of(stored, output)  # first, so that a change meanwhile shows
     quality = labels.quality_of(output, stored.recipe["label"], stored.level)
     model, documents = files.loaded(stored), Inputs.for_ranker(stored, output).documents()
     held_out = HeldOut(model, model.measure(documents, lambda share: report(share / 2)), quality)
@@ -63,9 +67,15 @@ def evaluate(report: Progress, ranker: int, submission: int) -> None:
         "predicted": held_out.predicted.tolist(),
         "actual": held_out.quality.values.tolist(),
     }
-    Evaluation.objects.update_or_create(
-        ranker=stored, submission=output, defaults={"result": result, "points": points}
-    )
+    with transaction.atomic():
+        evaluation, _ = stored.evaluations.update_or_create(
+            submission=output, defaults={"inputs": inputs, "result": result, "points": points}
+        )
+        if evaluations.is_current(evaluation):
+            for ranking in stored.rankings.filter(
+                rule__evaluation=evaluation.pk
+            ).select_for_update():
+                rankings.set_rule(ranking, Rule(**ranking.rule))
 
 
 def rank(report: Progress, ranking: int, part: int, parts: int) -> None:
@@ -104,4 +114,5 @@ def _complete(ranking_id: int) -> None:
     ranking.shifts, ranking.complete = files.learner_of(ranking.ranker).shifts(rows), True
     ranking.notes = rankings.notes_on(ranking)
     ranking.save()
-    rankings.set_rule(ranking, Rule(**ranking.rule))
+    if not rankings.has_lost_evidence(ranking):
+        rankings.set_rule(ranking, Rule(**ranking.rule))

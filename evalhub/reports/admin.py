@@ -8,7 +8,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.views.decorators.http import require_POST
 
+from evalhub.accounts import edits
 from evalhub.accounts.console import (
+    EditedByService,
     ListOfPages,
     ReadOnlyAdmin,
     Request,
@@ -23,8 +25,9 @@ from evalhub.accounts.console import (
     visible,
 )
 from evalhub.accounts.models import Project
+from evalhub.corpora.services import fingerprint
 from evalhub.exchange.transfer import download
-from evalhub.reports import files, services
+from evalhub.reports import alerts, files, services
 from evalhub.reports.models import Channel, Notice, Report
 
 
@@ -53,13 +56,26 @@ class NoticeAdmin(ReadOnlyAdmin):
     list_filter = [("project", VisibleChoices), "kind"]
     empty_hint = "A regression, a failed job or a finished campaign appears here, and is sent once."
 
+    def get_changelist_instance(self, request: Request) -> Any:
+        listing = super().get_changelist_instance(request)
+        alerts.bring_up_to_date(listing.result_list)
+        return listing
+
+    def get_object(self, *arguments: Any) -> Any:
+        notice = super().get_object(*arguments)
+        alerts.bring_up_to_date([notice] if notice else [])
+        return notice
+
     @admin.display(description="What")
     def what(self, notice: Notice) -> str:
+        if notice.outdated:
+            return format_html("No longer holds: <del>{}</del>", notice.text)
         return format_html('<a class="link" href="{}">{}</a>', notice.path, notice.text)
 
 
 @admin.register(Channel, site=site)
-class ChannelAdmin(ScopedAdmin):
+class ChannelAdmin(EditedByService, ScopedAdmin):
+    edit = staticmethod(edits.edit)
     list_display = ["name", "project", "alerts", "reports"]
     fields = ["project", "name", "address", "alerts", "reports"]
     readonly_fields = ["project", "address"]
@@ -80,13 +96,28 @@ class RecipientForm(forms.ModelForm):
 def new_recipient(request: Request, project: Project) -> HttpResponse:
     def add(**fields: Any) -> HttpResponse:
         channel, secret = services.add_channel(project, **fields)
-        if secret:  # shown in this reply alone
-            return page(
-                request, "reports/secret.html", f"Webhook {channel}", secret=secret, channel=channel
-            )
+        if secret:
+            return _secret_page(request, channel, secret)
         return redirect("admin:reports_channel_change", channel.pk)
 
     return form_page(request, RecipientForm(request.POST or None), "New recipient", "Add", add)
+
+
+def _secret_page(request: Request, channel: Channel, secret: str) -> HttpResponse:
+    """It is shown in this reply alone."""
+    return page(
+        request, "reports/secret.html", f"Webhook {channel}", secret=secret, channel=channel
+    )
+
+
+def renew_secret(request: Request, channel: int) -> HttpResponse:
+    found = editable(request, Channel, channel)
+    present = fingerprint(found.sealed_secret)
+    if request.POST.get("replaces") == present:
+        return _secret_page(request, found, services.renew_secret(found))
+    # A reload must not end the secret that has just been copied.
+    context = {"replaces": present, "channel": found, "renewed": request.method == "POST"}
+    return page(request, "reports/renew.html", f"Renew the secret of {found}", **context)
 
 
 @require_POST
@@ -131,4 +162,5 @@ urlpatterns = [
     route("report/<int:report>/", report_page, "report"),
     route("recipient/new/", new_recipient, "new-recipient"),
     route("recipient/<int:channel>/test/", test_recipient, "test-recipient"),
+    route("recipient/<int:channel>/secret/", renew_secret, "renew-secret"),
 ]

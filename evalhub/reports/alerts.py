@@ -1,5 +1,7 @@
 """Finds what the team must hear of. It goes by stored rows, so a crash loses no alert."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import CharField, Exists, OuterRef, Q
 from django.db.models.functions import Cast
@@ -11,8 +13,7 @@ from evalhub.judging.counts import judgment_count
 from evalhub.judging.models import Assignment, Campaign, Item
 from evalhub.reports.models import Notice
 from evalhub.reports.services import announce
-from evalhub.scores import results
-from evalhub.scores.services import metric_named
+from evalhub.scores import regressions
 from evalhub.systems.models import Submission
 
 _JOBS_AT_A_TIME = 20
@@ -30,7 +31,8 @@ def look_around() -> None:
 
 
 def _review(job: Job) -> None:
-    if job.went_wrong and job.kind != "deliver":
+    is_a_trial = job.arguments.get("trial")  # whoever pressed Test is watching
+    if job.went_wrong and job.kind != "deliver" and not is_a_trial:
         about = fingerprint(job.group, job.reason) if job.group else job.pk  # once for a whole run
         path = reverse("admin:jobs_job_change", args=[job.pk])
         announce(
@@ -39,24 +41,20 @@ def _review(job: Job) -> None:
     elif job.kind == "score" and (
         scored := Submission.objects.filter(pk=job.arguments["submission"]).first()
     ):
-        _check_newest(scored)
+        for drop in regressions.standing(scored.version.system, scored.corpus):
+            announce(job.project, Notice.Kind.REGRESSION, drop.submission.pk, str(drop), drop.path)
 
 
-def _check_newest(scored: Submission) -> None:
-    """Whichever of the newest two is scored last makes the comparison possible."""
-    corpus, metric = scored.corpus, metric_named(scored.corpus, None)
-    newest = results.history(scored.version.system, corpus, latest=2)["systems"][-1]
-    change = results.change_from_previous(newest, metric.name, metric.label)
-    if change and change[0] == "worse":
-        query = results.comparison_query(newest, metric.name)
-        path = f"{reverse('compare', args=[corpus.pk])}?{query}"
-        announce(
-            corpus.project,
-            Notice.Kind.REGRESSION,
-            newest["submission"],
-            f"{corpus}: {change[1]}",
-            path,
-        )
+def bring_up_to_date(notices: Iterable[Notice]) -> None:
+    """Gives each alert of a regression today's words and figures or, if it no longer holds, marks
+    it. The stored rows stay as they were sent."""
+    alerts = {int(one.about): one for one in notices if one.kind == Notice.Kind.REGRESSION}
+    named = Submission.objects.filter(pk__in=alerts).select_related("corpus", "version__system")
+    drops = {drop.submission.pk: drop for drop in regressions.standing_around(named)}
+    for submission, notice in alerts.items():
+        notice.outdated = submission not in drops
+        if drop := drops.get(submission):
+            notice.text, notice.path = str(drop), drop.path
 
 
 def _finished_campaigns() -> None:

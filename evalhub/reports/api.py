@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
+from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -13,7 +14,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.exchange.api import FILE, Downloads
 from evalhub.exchange.transfer import download
 from evalhub.jobs.api import JobSerializer, accepted
-from evalhub.reports import files, services
+from evalhub.reports import alerts, files, services
 from evalhub.reports.models import Channel, Notice, Report
 
 
@@ -52,9 +53,11 @@ class ReportViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModel
 
 
 class NoticeSerializer(serializers.ModelSerializer):
+    outdated = serializers.BooleanField(help_text="Of a regression that no longer holds.")
+
     class Meta:
         model = Notice
-        fields = ["id", "project", "kind", "text", "path", "created"]
+        fields = ["id", "project", "kind", "text", "path", "outdated", "created"]
 
 
 class NoticeViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
@@ -63,6 +66,11 @@ class NoticeViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
     queryset = Notice.objects.all()
     serializer_class = NoticeSerializer
     filterset_fields = ["project", "kind"]
+
+    def get_serializer(self, notices: Any = None, many: bool = False, **options: Any) -> Any:
+        if notices:
+            alerts.bring_up_to_date(notices if many else [notices])
+        return super().get_serializer(notices, many=many, **options)
 
 
 class RecipientSerializer(serializers.ModelSerializer):
@@ -85,10 +93,11 @@ class NewRecipientSerializer(RecipientSerializer):
 
 class RecipientViewSet(ScopedView, viewsets.ModelViewSet):
     queryset = Channel.objects.all()
+    serializer_class = RecipientSerializer
     filterset_fields = ["project"]
 
     def get_serializer_class(self) -> Any:
-        return NewRecipientSerializer if self.action == "create" else RecipientSerializer
+        return NewRecipientSerializer if self.action == "create" else self.serializer_class
 
     def perform_create(self, serializer: Any) -> None:
         serializer.instance, secret = services.add_channel(**serializer.validated_data)
@@ -98,3 +107,9 @@ class RecipientViewSet(ScopedView, viewsets.ModelViewSet):
     @action(detail=True, methods=["post"])
     def test(self, request: Request, pk: str) -> Response:
         return accepted(services.send_test(self.get_object()))
+
+    @extend_schema(request=None, responses={200: resolve_type_hint(dict[str, str])})
+    @action(detail=True, methods=["post"], url_path="renew-secret")
+    def renew_secret(self, request: Request, pk: str) -> Response:
+        """A webhook's new `secret`, given this once. The old one signs nothing more."""
+        return Response({"secret": services.renew_secret(self.get_object())})

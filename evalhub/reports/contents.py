@@ -1,20 +1,22 @@
-"""What a report says about one corpus, as sentences and tables."""
+"""A report's tables. Each holds the figures of the page that it stands for."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evalhub.calibration import services as calibration
 from evalhub.corpora.models import Corpus
-from evalhub.judging.counts import judgment_count
-from evalhub.judging.results import CriterionResult, judgments
+from evalhub.judging import results as judged
+from evalhub.judging.pooling import WHOLE_CORPUS
+from evalhub.rankers import evaluations
 from evalhub.rankers.models import Ranker, Ranking
+from evalhub.rankers.rankings import as_it_stands
 from evalhub.scores import charts, results
 from evalhub.scores.services import metrics_for
+from scoring.stats.units import only_on
 
 TREND_VERSIONS = 20
-NEW_VERSIONS_NAMED = 3
-"""The best of those with no earlier version to be measured against."""
 _CHANGES = {"better": "better", "worse": "worse", "unclear": "no clear change", "same": "the same"}
+_CLUSTERS = "Every version in a cluster is significantly better than all in later clusters."
 
 
 class Section(NamedTuple):
@@ -24,68 +26,75 @@ class Section(NamedTuple):
     rows: list[list[Any]]
     chart: dict[str, Any] | None = None
 
+    def without_empty(self, *optional: str) -> "Section":
+        """Without those of the optional columns that hold nothing."""
+        kept = [
+            at
+            for at, heading in enumerate(self.headings)
+            if heading not in optional or any(row[at] for row in self.rows)
+        ]
+        headings, *rows = ([row[at] for at in kept] for row in (self.headings, *self.rows))
+        return self._replace(headings=headings, rows=rows)
+
 
 def _name(entry: Any) -> str:
     return f"{entry['system']}@{entry['version']}"
 
 
+def _verdict(cell: results.Cell) -> str | None:
+    words = _CHANGES.get(cell["change"] or "")
+    return (
+        f"{words}, {only_on(cell['few_documents'])}" if words and cell["few_documents"] else words
+    )
+
+
 class CorpusContents:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.metrics = corpus, metrics_for(corpus)
-        self.board, self.judged = results.leaderboard(corpus), judgments(corpus)["criteria"]
+        self.board = results.leaderboard(corpus)
         self.metric = self.metrics[self.board["metric"]]
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "submissions": [entry["submission"] for entry in self.board["systems"]],
-            "revision": self.corpus.revision,
-            "judgments": sum(map(judgment_count, self.corpus.campaigns.all())),
-        }
-
-    def changes(self, before: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
-        """Since the last report, each with whether it is `better`, `worse` or neither."""
-        now = self.state()
-        earlier = before or {"submissions": [], "revision": now["revision"], "judgments": 0}
-        news = [
-            results.news_of(entry, self.metric)
-            for entry in self.board["systems"]
-            if entry["submission"] not in earlier["submissions"] and (before or entry["newest"])
-        ]
-        plain = [one for one in news if not one[0]]
-        left_out = plain[NEW_VERSIONS_NAMED:]
-        yield from (one for one in news if one not in left_out)
-        if left_out:
-            yield "", f"Other new versions: {len(left_out)}."
-        if now["revision"] != earlier["revision"]:
-            yield "", "The references have changed, so scores differ from the last report's."
-        if (added := now["judgments"] - earlier["judgments"]) > 0:
-            simulated = "simulated " * any(one["simulated"] for one in self.judged.values())
-            yield "", f"There are {added:,} new {simulated}judgments."
-        if any(
-            cell["stale"] for entry in self.board["systems"] for cell in entry["scores"].values()
-        ):
-            yield "", "Some scores are stale, and are left out until they are scored again."
-
     def sections(self) -> list[Section]:
-        found = [self._leaderboard(), *self._trends()]
-        found += [self._human(name, result) for name, result in self.judged.items()]
-        return [section for section in (*found, self._correlations()) if section.rows]
+        found = [self._leaderboard(), *self._trends(), *self._judgments(), self._correlations()]
+        return [section for section in found if section.rows]
 
     def _leaderboard(self) -> Section:
-        explanation = (
-            f"Each system's newest version, best first by {self.metric.label}. Scores measure "
-            "likeness to a human translation, out of 100; for TER lower is better. "
-            f"{self.metric.label}: {self.metric.description}"
-        )
-        entries = [entry for entry in self.board["systems"] if entry["newest"] and entry["scores"]]
-        rows = [
-            [one["rank"], _name(one), *(results.current_score(one, x) for x in self.metrics)]
-            for one in entries
+        board, label = results.leaderboard(self.corpus, newest=True), self.metric.label
+        lower = [one.label for one in self.metrics.values() if not one.higher_is_better]
+        explanation = [
+            f"Each system's newest version, best first by {label}, whose true score is very "
+            f"likely between low and high. {_CLUSTERS} For {', '.join(lower)} lower is better.",
+            f"{label}: {self.metric.description}",
+            *board["notes"],
         ]
-        for place, row in enumerate((row for row in rows if row[0]), 1):
-            row[0] = place
         labels = [metric.label for metric in self.metrics.values()]
-        return Section("Leaderboard", explanation, ["Rank", "Version", *labels], rows)
+        headings = [
+            "Rank",
+            "Cluster",
+            "Version",
+            *labels,
+            f"{label} low",
+            f"{label} high",
+            "Warnings",
+        ]
+        rows = [self._row(entry) for entry in board["systems"] if entry["scores"]]
+        return Section("Leaderboard", " ".join(explanation), headings, rows).without_empty(
+            "Warnings"
+        )
+
+    def _row(self, entry: results.Entry) -> list[Any]:
+        scores = [results.current_score(entry, name) for name in self.metrics]
+        cell = entry["scores"].get(self.metric.name)
+        interval = [cell["low"], cell["high"]] if cell and not cell["stale"] else [None, None]
+        name = f"{_name(entry)} (human)" if entry["human"] else _name(entry)
+        return [
+            entry["rank"],
+            entry["cluster"],
+            name,
+            *scores,
+            *interval,
+            " ".join(entry["warnings"]),
+        ]
 
     def _trends(self) -> Iterator[Section]:
         changing = {entry["system_id"] for entry in self.board["systems"] if entry["previous"]}
@@ -102,7 +111,7 @@ class CorpusContents:
                         one["date"],
                         cell["score"],
                         cell["delta"],
-                        _CHANGES.get(cell["change"] or ""),
+                        _verdict(cell),
                         one["note"],
                     ]
                     for one, cell in cells
@@ -111,23 +120,20 @@ class CorpusContents:
                 charts.history_chart(past),
             )
 
-    def _human(self, name: str, result: CriterionResult) -> Section:
-        better = "higher" if result["higher_is_better"] else "lower"
-        return Section(
-            f"Judges on {name}" + " (simulated judgments)" * result["simulated"],
-            f"Here {better} is better. The true mean is very likely between low and high.",
-            ["Version", "Mean", "Low", "High", "Judgments"],
-            [
-                [_name(one), one["mean"], one["low"], one["high"], one["n"]]
-                for one in result["systems"]
-            ],
-        )
+    def _judgments(self) -> Iterator[Section]:
+        for campaign in [None, *self.corpus.campaigns.exclude(WHOLE_CORPUS)]:
+            for name, result in judged.judgments(self.corpus, campaign)["criteria"].items():
+                title = f"Judges on {name}"
+                if campaign:
+                    title += f" in {campaign}, of only {campaign.selection or 'what changed'}"
+                if result["simulated"]:
+                    title += " (simulated judgments)"
+                yield _judged(title, result)
 
     def _correlations(self) -> Section:
         study = calibration.stored(self.corpus)
-        found = {
-            (x["criterion"], x["metric"], x["level"]): x["pearson"] for x in study["correlations"]
-        }
+        current = [] if study["stale"] else study["correlations"]
+        found = {(x["criterion"], x["metric"], x["level"]): x["pearson"] for x in current}
         rows = [
             [
                 name + " (simulated)" * (name in study["simulated"]),
@@ -142,11 +148,33 @@ class CorpusContents:
         explanation = (
             "How closely each metric follows the judges: 1 is perfectly, and 0 not at all."
         )
-        explanation += (
-            " Scores or judgments have changed since this was worked out." * study["stale"]
-        )
         headings = ["Criterion", "Metric", "Versions", "Documents", "Segments", "Advice"]
         return Section("Metrics against judges", explanation, headings, rows)
+
+
+def _judged(title: str, result: judged.CriterionResult) -> Section:
+    better = "higher" if result["higher_is_better"] else "lower"
+    explanation = f"Here {better} is better. The true mean is very likely between low and high."
+    several = any(one["league"] > 1 for one in result["systems"])
+    rows = [
+        [
+            one["league"] if several else None,
+            one["cluster"],
+            _name(one),
+            one["mean"],
+            one["low"],
+            one["high"],
+            one["n"],
+            judged.in_words(one["change"]),
+        ]
+        for one in result["systems"]
+    ]
+    return Section(
+        title,
+        " ".join([explanation, _CLUSTERS, *judged.remarks_on(result)]),
+        ["Set", "Cluster", "Version", "Mean", "Low", "High", "Judgments", "Change"],
+        rows,
+    ).without_empty("Set", "Change")
 
 
 def ranker_health(rankers: list[Ranker]) -> Section:
@@ -168,16 +196,19 @@ def ranker_health(rankers: list[Ranker]) -> Section:
 
 
 def _health(ranker: Ranker) -> list[Any]:
-    result = ranker.evaluations.values_list("result", flat=True).first()
+    made = list(ranker.evaluations.defer("points"))
+    result = next((one.result for one in made if evaluations.is_current(one)), None)
     gain = (
         round(100 * result["vbleu_delta"] / result["oracle_vbleu_delta"])
         if result and result["oracle_vbleu_delta"]
         else None
     )
     latest: Ranking | None = ranker.rankings.filter(complete=True).first()
+    latest = latest and as_it_stands(latest)
     batch = [str(latest.submission), latest.accepted, latest.size] if latest else [None] * 3
     worries = {
-        "never evaluated": not result,
+        "never evaluated": not made,
+        "its evaluation is stale": made and not result,
         "gains nothing": gain is not None and gain <= 0,
         "the batch is unlike its training data": latest and latest.shifts,
     }

@@ -13,6 +13,7 @@ class Report(InProject):
     summary = models.JSONField(help_text="What changed since the last one, as sentences.")
     sections = models.JSONField()
     state = models.JSONField(help_text="What the next one is compared with.")
+    sent = models.BooleanField(default=False, help_text="To the project's recipients.")
     html = models.TextField()
     created = models.DateTimeField(auto_now_add=True)
 
@@ -40,6 +41,10 @@ class Notice(InProject):
     path = models.TextField(help_text="The page with more.")
     report = models.ForeignKey(Report, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
+
+    outdated = False
+    """Set by `alerts.bring_up_to_date`."""
+    is_derived = True
 
     class Meta:
         ordering = ["-id"]

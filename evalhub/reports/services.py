@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from evalhub.accounts import mail
 from evalhub.accounts.changes import record
+from evalhub.accounts.edits import locked
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
@@ -59,16 +60,34 @@ def send_test(channel: Channel) -> Job:
 @transaction.atomic
 def add_channel(project: Project, name: str, address: str, **wanted: bool) -> tuple[Channel, str]:
     """With a webhook's signing secret, which cannot be read again."""
-    from evalhub.outbound.secrets import seal
-
     check_fields(Channel, name=name, address=address)
     channel = Channel(project=project, name=name, address=address, **wanted)
     _check_address(channel)
-    secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}" * channel.is_webhook
-    channel.sealed_secret = seal(secret)
+    if locked(project).channels.filter(name=name, address=address).exists():
+        raise InputError(f"{name} is a recipient already. A webhook's page can renew its secret.")
+    secret = _new_secret(channel) if channel.is_webhook else ""
     channel.save()
     record("Added", channel)
     return channel, secret
+
+
+@transaction.atomic
+def renew_secret(channel: Channel) -> str:
+    """The old one signs nothing more."""
+    if not channel.is_webhook:
+        raise InputError(f"{channel} is an e-mail address, and has no secret.")
+    secret = _new_secret(channel)
+    channel.save(update_fields=["sealed_secret"])
+    record("Renewed the secret of", channel)
+    return secret
+
+
+def _new_secret(channel: Channel) -> str:
+    from evalhub.outbound.secrets import seal
+
+    secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+    channel.sealed_secret = seal(secret)
+    return secret
 
 
 def _check_address(channel: Channel) -> None:

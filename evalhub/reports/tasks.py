@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
@@ -12,7 +13,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs.runner import Progress, still_there
 from evalhub.rankers.models import Ranker
 from evalhub.rankers.services import in_use
-from evalhub.reports import services
+from evalhub.reports import news, services
 from evalhub.reports.contents import CorpusContents, ranker_health
 from evalhub.reports.models import Notice, Report
 
@@ -21,36 +22,47 @@ def make_report(report: Progress, owner: int, scope: list[int], request: str, se
     if Report.objects.filter(request=request).exists():
         return
     project = still_there(Project, owner)
-    corpora = project.corpora.filter(
-        **{"pk__in": scope} if scope else {"submissions__isnull": False}
-    )
-    last = project.reports.filter(scope=scope).only("state", "created").first()
-    fields = _contents(project, list(corpora.distinct()), last, report)
-    subject = ", ".join(map(str, corpora)) if scope else project.name
+    if scope:
+        corpora = [still_there(Corpus, corpus) for corpus in scope]
+    else:
+        corpora = list(project.corpora.filter(submissions__isnull=False).distinct())
+    contents = [CorpusContents(corpus) for corpus in sorted(corpora, key=str)]
+    state = {str(one.corpus.pk): news.state_of(one) for one in contents}
+    last = _baseline(project.reports.filter(scope=scope), state, send)
+    fields = _contents(project, contents, last, report)
+    subject = ", ".join(str(one.corpus) for one in contents) if scope else project.name
     fields["title"] = f"Report on {subject}, {timezone.now():%Y-%m-%d}"
     html = render_to_string("reports/report.html", fields | {"last": last, "made": timezone.now()})
     for section in fields["sections"]:
         del section["chart"]
     with transaction.atomic():
-        made = project.reports.create(request=request, scope=scope, html=html, **fields)
+        made = project.reports.create(
+            request=request, scope=scope, state=state, sent=send, html=html, **fields
+        )
         if send:
             path = reverse("report", args=[made.pk])
             services.announce(project, Notice.Kind.REPORT, request, made.title, path, report=made)
 
 
+def _baseline(earlier: QuerySet[Report], state: dict[str, Any], send: bool) -> Report | None:
+    """Recipients hear of all since the last report that they got. A report that is only looked at
+    passes over others of the same state, so that making it twice says the same twice."""
+    told = Q(sent=True) if send else Q(sent=True) | ~Q(state=state)
+    return earlier.filter(told).only("state", "created").first()
+
+
 def _contents(
-    project: Project, corpora: list[Corpus], last: Report | None, report: Progress
+    project: Project, corpora: list[CorpusContents], last: Report | None, report: Progress
 ) -> dict[str, Any]:
     summary: list[Any] = []
-    sections, state = [], {}
-    for done, corpus in enumerate(corpora, 1):
-        contents, key = CorpusContents(corpus), str(corpus.pk)
-        changes = contents.changes(last.state.get(key) if last else None)
-        summary += [(tone, f"{corpus}: {text}") for tone, text in changes]
+    sections = []
+    for done, contents in enumerate(corpora, 1):
+        corpus = contents.corpus
+        lines = news.news(contents, last.state.get(str(corpus.pk)) if last else None)
+        summary += [(tone, f"{corpus}: {text}") for tone, text in lines]
         sections += [one._replace(title=f"{corpus}: {one.title}") for one in contents.sections()]
-        state[key] = contents.state()
         report(done / (len(corpora) + 1))
-    if rankers := _rankers(project, corpora):
+    if rankers := _rankers(project, [contents.corpus for contents in corpora]):
         sections.append(ranker_health(rankers))
         new = [one for one in rankers if last and one.created > last.created]
         summary += [("", f"The ranker {one} is now in use. {one.verdict}".strip()) for one in new]
@@ -58,7 +70,6 @@ def _contents(
     return {
         "summary": summary or [("", "Nothing has changed.")],
         "sections": [section._asdict() for section in sections],
-        "state": state,
     }
 
 

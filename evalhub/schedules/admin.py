@@ -77,7 +77,8 @@ def _settings_page(request: Request, schedule: Schedule, title: str) -> HttpResp
         services.check(project, corpora, engines)
         if project.schedules.filter(name=name).exclude(pk=schedule.pk).exists():
             raise InputError(f"There is a schedule {name!r} already.")
-        services.plan(form.save())
+        services.note_choices(form.save())
+        services.plan(schedule)
         record(verb, schedule, ", ".join(form.changed_data))
         return redirect("schedule", schedule.pk)
 

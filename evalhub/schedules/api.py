@@ -16,6 +16,7 @@ from evalhub.schedules.models import Run, Schedule
 
 class ScheduleSerializer(serializers.ModelSerializer):
     project = EditableField(queryset=Project.objects.all())
+    loss = serializers.CharField(read_only=True, help_text="What it can no longer do.")
     corpora = EditableField(queryset=Corpus.objects.all(), many=True, required=False)
     engines = EditableField(queryset=Engine.objects.all(), many=True, required=False)
     # In a form an absent boolean would be read as false, unless it has a default.
@@ -23,16 +24,17 @@ class ScheduleSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Schedule
-        fields = "__all__"
+        exclude = ["chose_corpora", "chose_engines"]
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         old: Any = self.instance
-        kept = (
-            {"project": old.project, "corpora": old.corpora.all(), "engines": old.engines.all()}
-            if old
-            else {}
-        )
-        services.check(*((kept | data).get(name, ()) for name in ("project", "corpora", "engines")))
+        if old is None:
+            services.check(data["project"], data.get("corpora", ()), data.get("engines", ()))
+        elif data.get("project", old.project) != old.project:
+            raise serializers.ValidationError({"project": "This cannot be changed."})
+        elif "corpora" in data or "engines" in data:
+            corpora = data.get("corpora", old.corpora.all())
+            services.check(old.project, corpora, data.get("engines", old.engines.all()))
         return data
 
 
@@ -52,10 +54,13 @@ class ScheduleViewSet(ScopedView, viewsets.ModelViewSet):
 
     def perform_create(self, serializer: Any) -> None:
         super().perform_create(serializer)
+        services.note_choices(serializer.instance)
         services.plan(serializer.instance)
 
     def perform_update(self, serializer: Any) -> None:
         super().perform_update(serializer)
+        if serializer.validated_data.keys() & {"corpora", "engines"}:
+            services.note_choices(serializer.instance)
         services.plan(serializer.instance)
 
     @extend_schema(request=None, responses={202: RunSerializer})

@@ -61,6 +61,9 @@ class Schedule(InProject):
         help_text="A new version takes over only if it is better.",
     )
     report = models.BooleanField("send a report", default=False)
+    # Deleting the last of its choices must not turn a schedule into one that never had any.
+    chose_corpora = models.BooleanField(default=False, editable=False)
+    chose_engines = models.BooleanField(default=False, editable=False)
     next_run = models.DateTimeField(null=True, editable=False, db_index=True)
 
     class Meta:
@@ -69,6 +72,19 @@ class Schedule(InProject):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_lost_its_corpora(self) -> bool:
+        return (self.chose_corpora or self.engines.exists()) and not self.corpora.exists()
+
+    @property
+    def loss(self) -> str:
+        """What it can no longer do, if anything."""
+        if self.has_lost_its_corpora:
+            return "Its corpora have been deleted, so it does nothing. Change its settings."
+        if self.chose_engines and not self.engines.exists():
+            return "Its engines have been deleted, so it fetches nothing. Change its settings."
+        return ""
 
     def times_after(self, moment: datetime) -> CronSim:
         return CronSim(self.cron, self.local(moment))

@@ -14,7 +14,7 @@ from evalhub.jobs.runner import in_group
 from evalhub.reports.models import Notice
 from evalhub.reports.services import announce
 from evalhub.schedules.models import Run, Schedule
-from evalhub.schedules.steps import STEPS
+from evalhub.schedules.steps import STEPS, calls_of
 from scoring import InputError
 
 
@@ -24,6 +24,13 @@ def check(project: Project, corpora: Iterable[Any], engines: Iterable[Any]) -> N
         raise InputError(f"A schedule's corpora and engines must all be in {project}.")
     if engines and not corpora:
         raise InputError("Choose the corpora that its engines translate.")
+
+
+def note_choices(schedule: Schedule) -> None:
+    """After its corpora or engines have been chosen."""
+    schedule.chose_corpora = schedule.corpora.exists()
+    schedule.chose_engines = schedule.engines.exists()
+    schedule.save(update_fields=["chose_corpora", "chose_engines"])
 
 
 def plan(schedule: Schedule) -> None:
@@ -66,7 +73,8 @@ def advance(run: Run) -> Run:
         if run.steps_begun < len(STEPS):
             _begin_step(run)
         else:
-            run.problems += [f"{job}: {job.reason}" for job in jobs_of(run) if job.went_wrong]
+            undone = jobs_of(run).exclude(state=Job.State.DONE)
+            run.problems += [f"{job}: {job.reason}" for job in undone]
             run.finished = timezone.now()
         run.save(update_fields=["steps_begun", "problems", "finished"])
     return run
@@ -74,7 +82,7 @@ def advance(run: Run) -> Run:
 
 def _begin_step(run: Run) -> None:
     schedule = run.schedule
-    for call in STEPS[run.steps_begun](schedule):
+    for call in calls_of(run.steps_begun, schedule):
         try:
             with in_group(run.group), acting(Actor(lambda: f"The schedule {schedule}", "schedule")):
                 call()

@@ -10,6 +10,7 @@ from evalhub.rankers import services as rankers
 from evalhub.reports import services as reports
 from evalhub.schedules.models import Schedule
 from evalhub.scores.services import queue_scoring
+from scoring import InputError
 
 Calls = list[Callable[[], object]]
 
@@ -53,3 +54,15 @@ def _report(schedule: Schedule) -> Calls:
 
 
 STEPS = (_fetch, _rescore, _calibrate, _retrain, _report)
+
+
+def calls_of(step: int, schedule: Schedule) -> Calls:
+    """With no corpora left it does nothing, and not what it would for the whole project."""
+    calls = [] if schedule.has_lost_its_corpora else STEPS[step](schedule)
+    if step == 0 and schedule.loss:
+        calls.append(partial(_refuse, schedule.loss))
+    return calls
+
+
+def _refuse(reason: str) -> None:
+    raise InputError(reason)

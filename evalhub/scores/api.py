@@ -5,19 +5,21 @@ from django.db.models import Prefetch
 from django.shortcuts import get_object_or_404
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.rest import ScopedView, paged, validated
 from evalhub.corpora.columns import Counted
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import documents_in
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.scores import details, results, services
-from evalhub.scores.models import Score, Total
-from evalhub.systems.models import System
+from evalhub.scores.models import ImportedMetric, Score, Total
+from evalhub.scores.removal import MetricRemoval
+from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
 from scoring import metric_classes
 
@@ -107,6 +109,18 @@ class SystemResultsViewSet(ScopedView, viewsets.GenericViewSet):
         return Response(results.history(system, corpus, **query))
 
 
+class TermsViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = Submission.objects.all()
+    filter_backends: list[Any] = []
+    pagination_class = None
+
+    @extend_schema(request=None, responses={202: JobSerializer(many=True)})
+    @action(detail=True, methods=["post"], url_path="set-terms", url_name="set")
+    def set_terms(self, request: Request, pk: str) -> Response:
+        """Hold all of the corpus's versions to this one's glossary, for the metric terms."""
+        return accepted(services.set_terms(self.get_object()))
+
+
 class TotalSerializer(serializers.ModelSerializer):
     class Meta:
         model = Total
@@ -130,6 +144,24 @@ class ScoreViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
     )
     serializer_class = ScoreSerializer
     filterset_fields = ["submission", "submission__corpus", "metric"]
+
+
+class ImportedMetricSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ImportedMetric
+        fields = ["id", "corpus", "name", "higher_is_better"]
+        read_only_fields = ["corpus", "name"]
+
+
+class ImportedMetricViewSet(
+    ScopedView, mixins.UpdateModelMixin, Deletable, viewsets.ReadOnlyModelViewSet
+):
+    """One is made by its first import of scores."""
+
+    queryset = ImportedMetric.objects.all()
+    serializer_class = ImportedMetricSerializer
+    filterset_fields = ["corpus", "name"]
+    deletion = MetricRemoval
 
 
 class MetricSerializer(serializers.Serializer):

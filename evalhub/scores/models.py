@@ -9,6 +9,8 @@ class Score(InProject):
     """One metric's result for a submission. Those made from earlier inputs stay as history."""
 
     project_path = "submission__corpus__project"
+    listed_when_deleted = models.Q(complete=True)
+    is_derived = True
 
     submission = models.ForeignKey(
         Submission, models.CASCADE, related_name="scores", db_index=False
@@ -34,6 +36,7 @@ class Total(InProject):
     """A score over the whole corpus or one domain."""
 
     project_path = "score__submission__corpus__project"
+    listed_when_deleted = None
 
     score = models.ForeignKey(Score, models.CASCADE, related_name="totals", db_index=False)
     domain = models.TextField(blank=True, help_text="Empty for the whole corpus.")
@@ -62,6 +65,7 @@ class StatisticsBlock(models.Model):
     """
 
     SIZE = 500
+    listed_when_deleted = None
 
     pk = models.CompositePrimaryKey("score", "number")
     score = models.ForeignKey(Score, models.CASCADE, related_name="blocks", db_index=False)
@@ -72,7 +76,9 @@ class StatisticsBlock(models.Model):
         return f"Block {self.number} of {self.score}"
 
 
-class ImportedMetric(models.Model):
+class ImportedMetric(InProject):
+    project_path = "corpus__project"
+
     corpus = models.ForeignKey(
         Corpus, models.CASCADE, related_name="imported_metrics", db_index=False
     )

@@ -10,6 +10,7 @@ from evalhub.formats.figures import figure, signed
 from evalhub.scores import significance
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, metric_named, metrics_for
+from evalhub.systems import glossaries
 from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
 from scoring import Metric
@@ -17,6 +18,7 @@ from scoring.stats.resampling import LEVEL
 from scoring.stats.units import few_documents_note, only_on
 
 _IS_REFERENCE = "This translation is also a reference, so its scores say nothing and have no rank."
+_EQUALS_REFERENCE = "This output has the very text of a reference. Is one of them the wrong file?"
 Change = Literal["better", "worse", "unclear", "same"]
 
 
@@ -106,7 +108,10 @@ class _Table:
         self.corpus, self.submissions, self.domain = corpus, submissions, domain
         self.metrics, self.inputs = metrics_for(corpus), current_inputs(corpus)
         self.references = set(corpus.references.values_list("digest", flat=True))
-        stored = Total.objects.filter(score__submission__in=submissions, domain=domain)
+        # A metric that can no longer be computed, for lack of references, shows no old scores.
+        stored = Total.objects.filter(
+            score__submission__in=submissions, score__metric__in=self.inputs, domain=domain
+        )
         # Later ones replace earlier ones, and current ones sort last.
         totals = sorted(stored.select_related("score").defer("units"), key=self._is_current)
         self.totals = {(t.score.submission_id, t.score.metric): t for t in totals}
@@ -114,8 +119,11 @@ class _Table:
     def _is_current(self, total: Total) -> bool:
         return total.score.inputs == self.inputs.get(total.score.metric)
 
-    def is_reference(self, submission: Submission) -> bool:
-        return submission.version.system.is_human and submission.digest in self.references
+    def _warnings(self, submission: Submission) -> list[str]:
+        if submission.digest not in self.references:
+            return submission.warnings
+        is_human = submission.version.system.is_human
+        return [*submission.warnings, _IS_REFERENCE if is_human else _EQUALS_REFERENCE]
 
     def current(self, submission: int, metric: str) -> Total | None:
         total = self.totals.get((submission, metric))
@@ -125,6 +133,8 @@ class _Table:
         current = list(filter(self._is_current, self.totals.values()))
         notes = [note for total in current for note in total.score.notes]
         notes += [few_documents_note(one.few_documents) for one in current if one.few_documents]
+        if "terms" in self.metrics:
+            notes.append(f"Terms goes by the glossary of {glossaries.chosen_for(self.corpus)}.")
         return {
             "corpus": self.corpus.name,
             "domain": self.domain,
@@ -173,7 +183,7 @@ class _Table:
             "rank": None,
             "cluster": None,
             "untranslated": submission.untranslated,
-            "warnings": submission.warnings + [_IS_REFERENCE] * self.is_reference(submission),
+            "warnings": self._warnings(submission),
             "scores": {name: self._cell(total) for name, total in totals.items() if total},
         }
 

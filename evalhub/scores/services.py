@@ -1,13 +1,12 @@
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef
-
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.scores.imported import Imported
 from evalhub.scores.models import Score
+from evalhub.systems import glossaries
 from evalhub.systems.models import GlossaryEntry, Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError, Metric, metric_classes
@@ -22,10 +21,9 @@ _SPLIT_ABOVE = 100_000
 
 
 def _glossary_version(corpus: Corpus) -> int | None:
-    """All versions are held to the newest glossary, or their `terms` could not be compared."""
-    has_glossary = Exists(GlossaryEntry.objects.filter(version=OuterRef("version")))
-    versions = corpus.submissions.filter(has_glossary).values_list("version", flat=True)
-    return versions.last() if corpus.has_source else None
+    """All versions are held to one glossary, or their `terms` could not be compared."""
+    version = glossaries.chosen_for(corpus)
+    return version.pk if version else None
 
 
 def glossary_of(corpus: Corpus) -> list[tuple[str, str]]:
@@ -118,6 +116,11 @@ def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = Non
                 jobs.enqueue(corpus.project, "score", title, corpus.is_small, **arguments)
             )
     return queued
+
+
+def set_terms(submission: Submission) -> list[Job]:
+    glossaries.choose(submission)
+    return queue_scoring(submission.corpus)
 
 
 def part_of(metric: str) -> str:

@@ -6,8 +6,17 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
-from evalhub.accounts.console import Request, ScopedAdmin, VisibleChoices, link, site
-from evalhub.systems.forms import MetadataField
+from evalhub.accounts import edits
+from evalhub.accounts.console import (
+    EditedByService,
+    Request,
+    ScopedAdmin,
+    VisibleChoices,
+    link,
+    site,
+)
+from evalhub.systems.editing import edit_version
+from evalhub.systems.forms import MetadataField, VersionForm
 from evalhub.systems.models import Submission, System, Version
 
 GLOSSARY_ENTRIES_SHOWN = 200
@@ -21,12 +30,13 @@ class MadeByUpload(ScopedAdmin):
 
 
 @admin.register(System, site=site)
-class SystemAdmin(MadeByUpload):
-    list_display = ["history", "project", "version_count", "kind", "edit"]
+class SystemAdmin(EditedByService, MadeByUpload):
+    edit = staticmethod(edits.edit)
+    list_display = ["history", "project", "version_count", "kind", "settings"]
     list_display_links = None
     list_filter = [("project", VisibleChoices), "is_human"]
     search_fields = ["name"]
-    readonly_fields = ["project", "name"]
+    readonly_fields = ["project"]
     fields = ["project", "name", "description", "is_human"]
 
     def get_queryset(self, request: Request) -> QuerySet:
@@ -45,23 +55,21 @@ class SystemAdmin(MadeByUpload):
         return "Human" if system.is_human else "Machine"
 
     @admin.display(description="")
-    def edit(self, system: System) -> str:
+    def settings(self, system: System) -> str:
         return link("Settings", "admin:systems_system_change", system.pk)
 
 
 @admin.register(Version, site=site)
-class VersionAdmin(MadeByUpload):
+class VersionAdmin(EditedByService, MadeByUpload):
+    edit = staticmethod(edit_version)
+    form = VersionForm
     list_display = ["__str__", "date", "note"]
     list_filter = [("system", VisibleChoices)]
     list_select_related = ["system"]
-    ordering = ["-date", "-id"]
+    ordering = ["-position", "-id"]
     search_fields = ["system__name", "label", "note"]
-    readonly_fields = ["system", "label", "details", "glossary_table"]
-    fields = ["system", "label", "date", "note", "metadata", "glossary_table"]
-
-    def save_model(self, request: Request, obj: Version, form: Any, change: bool) -> None:
-        obj.metadata = form.cleaned_data["metadata"]  # Django would keep the old for an empty one
-        obj.save()
+    readonly_fields = ["system", "details", "glossary_table"]
+    fields = ["system", "label", "date", "after", "note", "metadata", "glossary_table"]
 
     def formfield_for_dbfield(self, db_field: Any, request: Request, **options: Any) -> Any:
         if db_field.name == "metadata":
@@ -69,11 +77,12 @@ class VersionAdmin(MadeByUpload):
         return super().formfield_for_dbfield(db_field, request, **options)
 
     def get_fields(self, request: Request, obj: Any = None) -> Any:
-        """Someone who cannot edit would be shown the metadata as JSON."""
-        editing = self.has_change_permission(request, obj)
-        return [name if editing or name != "metadata" else "details" for name in self.fields]
+        if self.has_change_permission(request, obj):
+            return self.fields
+        return ["system", "label", "date", "note", "details", "glossary_table"]
 
     def details(self, version: Version) -> str:
+        """For someone who cannot edit, and would be shown the metadata as JSON."""
         return MetadataField().prepare_value(version.metadata)
 
     @admin.display(description="Glossary")

@@ -4,7 +4,10 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
-from unfold.widgets import UnfoldAdminTextareaWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
+
+from evalhub.systems import order
+from evalhub.systems.models import Version
 
 _ENTRY = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=]*)\s*=(.*)')
 
@@ -24,6 +27,23 @@ class MetadataField(forms.Field):
         if not all(lines):
             raise forms.ValidationError("Write each line as key = value.")
         return {str(_read(line[1])): _read(line[2]) for line in lines if line}
+
+
+class VersionForm(forms.ModelForm):
+    after: forms.ModelChoiceField = forms.ModelChoiceField(
+        Version.objects.none(),
+        label="Comes after",
+        required=False,
+        empty_label="None: it is the first",
+        help_text="A version's verdict is against the one before it.",
+        widget=UnfoldAdminSelectWidget,
+    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        after: Any = self.fields["after"]
+        after.queryset = self.instance.system.versions.exclude(pk=self.instance.pk)
+        after.initial = order.previous(self.instance)
 
 
 def _read(text: str) -> Any:

@@ -43,17 +43,27 @@ class System(InProject):
 class Version(InProject):
     project_path = "system__project"
 
+    class OrderedBy(models.TextChoices):
+        LABEL = "label"
+        DATE = "date"
+        HAND = "hand"
+
     system = models.ForeignKey(System, models.CASCADE, related_name="versions")
     label = models.CharField(max_length=NAME_CHARACTERS, validators=[validate_part])
     date = models.DateField(
-        default=datetime.date.today,
-        help_text="Versions are ordered by date, then by when they were added.",
+        default=datetime.date.today, help_text="A date that is given places the version."
+    )
+    position = models.PositiveBigIntegerField(
+        default=0, editable=False, help_text="A system's later versions have higher ones."
+    )
+    ordered_by = models.CharField(
+        max_length=5, choices=OrderedBy, default=OrderedBy.LABEL, editable=False
     )
     note = models.TextField(blank=True, help_text="What changed, such as dictionary update.")
     metadata = models.JSONField(default=dict, blank=True, validators=[validate_metadata])
 
     class Meta:
-        ordering = ["date", "id"]
+        ordering = ["position", "id"]
         constraints = [models.UniqueConstraint(fields=["system", "label"], name="version_label")]
 
     def __str__(self) -> str:
@@ -83,11 +93,14 @@ class Submission(InProject):
     digest = models.CharField(max_length=64, editable=False)
     warnings = models.JSONField(default=list)
     untranslated = models.BooleanField(default=False, help_text="Most of it copies the source.")
+    sets_terms = models.BooleanField(
+        default=False, help_text="The newest such version's glossary is the corpus's, for Terms."
+    )
     checked_against = models.CharField(max_length=64, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        ordering = ["version__date", "version_id", "id"]
+        ordering = ["version__position", "version_id", "id"]
         constraints = [models.UniqueConstraint(fields=["corpus", "version"], name="one_submission")]
 
     def __str__(self) -> str:

@@ -1,47 +1,70 @@
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 from django.db.models import QuerySet
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import ColumnWriter, copy_rows, packed_columns
+from evalhub.accounts.validation import check_fields, named
+from evalhub.corpora.columns import ColumnWriter, packed_columns
 from evalhub.corpora.models import Corpus
-from evalhub.formats.records import Term
-from evalhub.systems.models import GlossaryEntry, Submission, System, Translation, Version
+from evalhub.systems import glossaries, order
+from evalhub.systems.models import Submission, System, Translation, Version
 from scoring import InputError
 from scoring.arrays import Array
 
 FIRST_LABEL = "1"
 
 
+def full_name(project: Project, name: str) -> tuple[str, str]:
+    """The system and label of `SYSTEM@VERSION`. A bare `SYSTEM` is its newest version."""
+    system, at, label = (part.strip() for part in name.partition("@"))
+    check_fields(System, name=system)
+    if at:
+        check_fields(Version, label=label)
+        return system, label
+    versions = Version.objects.filter(system__project=project, system__name=system)
+    return system, versions.values_list("label", flat=True).last() or FIRST_LABEL
+
+
+@transaction.atomic
 def ensure_version(
     project: Project, name: str, *, is_human: bool = False, **details: Any
 ) -> Version:
-    """The version `SYSTEM@VERSION`, made if it is new. A bare `SYSTEM` is its newest version.
-
-    `details` set its date, note and metadata.
-    """
-    system_name, at, label = (part.strip() for part in name.partition("@"))
-    check_fields(System, name=system_name)
-    check_fields(Version, **details, **({"label": label} if at else {}))
+    """The version, made with the `details` of date, note and metadata if it is new."""
+    system_name, label = full_name(project, name)
+    check_fields(Version, **details)
     system, _ = System.objects.get_or_create(project=project, name=system_name)
     if is_human and not system.is_human:
-        system.is_human = True
-        system.save(update_fields=["is_human"])
-    label = label or system.versions.values_list("label", flat=True).last() or FIRST_LABEL
-    return system.versions.update_or_create(label=label, defaults=details)[0]
+        _mark_as_human(system)
+    ordered_by = Version.OrderedBy.DATE if "date" in details else Version.OrderedBy.LABEL
+    version, is_new = system.versions.get_or_create(
+        label=label, defaults=details | {"ordered_by": ordered_by}
+    )
+    if is_new:
+        version.position = version.pk  # which is after all others
+        version.save(update_fields=["position"])
+        order.place(version)
+    return version
 
 
-def attach_glossary(version: Version, terms: Sequence[Term]) -> None:
-    """A glossary is part of what a version is, so a second one must be the same."""
-    terms = list(dict.fromkeys(terms))
-    stored = set(version.glossary.values_list("source", "target"))
-    if not stored:
-        copy_rows(GlossaryEntry, "version_id source target", ((version.pk, *t) for t in terms))
-    elif stored != set(terms):
-        raise InputError(f"{version} has another glossary. Submit this one as a new version.")
+def _mark_as_human(system: System) -> None:
+    if Submission.objects.filter(version__system=system).exists():
+        raise InputError(
+            f"{system} is a machine system. Give a human translation a name of its own, or mark "
+            f"all of it as human in its settings, or with: evalhub edit system {system} --human"
+        )
+    system.is_human = True
+    system.save(update_fields=["is_human"])
+
+
+def find_version(project: Project, name: str) -> Version:
+    system_name, label = full_name(project, name)
+    versions = named(project.systems.all(), system_name).versions
+    if version := versions.filter(label=label).first():
+        return version
+    known = ", ".join(versions.values_list("label", flat=True)[:20]) or "none"
+    raise InputError(f"{system_name} has no version {label!r}. It has: {known}.")
 
 
 def submissions_of(corpus: Corpus) -> QuerySet[Submission]:
@@ -80,6 +103,7 @@ class SubmissionWriter(ColumnWriter):
         if self.is_new:
             self.submission.digest = str(self.digest)
             self.submission.save(update_fields=["digest"])
+            glossaries.offer(self.submission)
         elif self.submission.digest != str(self.digest):
             version = self.submission.version
             raise InputError(

@@ -18,7 +18,9 @@ class Terms(Metric):
 
     name = "terms"
     label = "Terms"
-    description = "How often a term of the newest glossary got its target term, letter for letter."
+    description = (
+        "How often a term of the corpus's glossary got its target term, letter for letter."
+    )
 
     def settings(self) -> dict[str, str]:
         digest = hashlib.sha256(json.dumps(sorted(self.options.glossary)).encode()).hexdigest()

@@ -10,6 +10,22 @@ FIXTURE = ROOT / "tests/backups/format-1.zip"
 """Made by scripts/make_backup_fixture.py. Every later release must restore it unchanged."""
 
 
+RESAMPLED = {"low", "high", "z_low", "z_high", "p_value", "cluster", "resampled", "notes"}
+"""What follows from the rule of resampling. test_upgrade.py holds it to the present rule."""
+
+
+def assert_has(found, expected, where):
+    """All that was there is there, beside any new keys."""
+    if isinstance(expected, dict):
+        for key in expected.keys() - RESAMPLED:
+            assert_has(found[key], expected[key], f"{where}.{key}")
+    elif isinstance(expected, list):
+        for at, (one, other) in enumerate(zip(found, expected, strict=True)):
+            assert_has(one, other, f"{where}[{at}]")
+    else:
+        assert found == expected, where
+
+
 def test_a_backup_of_the_first_format_restores_whole_into_an_outside_server(tmp_path, new_database):
     evalhub = Installation(tmp_path / "home", DATABASE_URL=new_database())
     (broken := tmp_path / "broken.zip").write_bytes(FIXTURE.read_bytes()[:-4000])
@@ -19,7 +35,7 @@ def test_a_backup_of_the_first_format_restores_whole_into_an_outside_server(tmp_
         found = json.loads(
             evalhub.run(*command.split(), "--json").stdout, parse_float=lambda x: round(float(x), 6)
         )
-        assert found.items() >= expected.items(), command
+        assert_has(found, expected, command)
     assert not (evalhub.home / "postgres").exists()
 
 

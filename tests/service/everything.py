@@ -7,12 +7,17 @@ from evalhub.accounts.models import Change, Project, Role
 from evalhub.corpora.models import Correction
 from evalhub.corpora.references import correct_one
 from evalhub.engines import services as engines
+from evalhub.exchange.judgments import import_judgments
+from evalhub.exchange.scores import import_scores
 from evalhub.jobs.models import Job
 from evalhub.judging import services as judging
+from evalhub.judging.models import JudgmentImport
 from evalhub.reports import services as reports
 from evalhub.scores.models import Score
+from evalhub.systems.models import Submission
 from tests.service.conftest import (
     GOOD,
+    SIZE,
     make_corpus,
     ranked,
     run_jobs,
@@ -42,6 +47,14 @@ def add_everything(project, cast):
     campaign = judging.create_campaign(judged, SECRET, ["da"], sample=1, judges=[SECRET])
     judging.set_state(campaign, "open")
     rows += [campaign, campaign.judges.get(), reference, Correction.objects.get()]
+    table = ["system,segment,judge,criterion,score"]
+    table += [f"{SECRET} too,{number},{SECRET},da,{number}" for number in range(1, SIZE + 1)]
+    import_judgments(judged, file_of(table, f"{SECRET}.csv"))
+    rows += [
+        JudgmentImport.objects.get(),
+        import_scores(judged, SECRET, file_of(table, "s.csv")).metric,
+    ]
+    Submission.objects.update(sets_terms=False)  # which leaves a glossary to choose
     rows += ranked(project, judged, SECRET)
     rows += [
         engines.set_engine(project, SECRET, "k", kind="deepl"),
@@ -50,7 +63,7 @@ def add_everything(project, cast):
     rows += [rows[-1].runs.create(finished=timezone.now(), problems=[SECRET])]
     reports.request_report(project, [judged], send=True)
     run_jobs()
-    rows += [reports.add_channel(project, SECRET, f"{SECRET}@example.com")[0]]
+    rows += [reports.add_channel(project, SECRET, f"https://{SECRET}.invalid/")[0]]
     rows += [
         project.reports.get(),
         project.notices.get(),

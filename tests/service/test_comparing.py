@@ -8,6 +8,7 @@ from evalhub.calibration import services as calibration
 from evalhub.calibration.tasks import calibrate
 from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named
+from evalhub.corpora.references import correct_one
 from evalhub.exchange.judgments import import_judgments
 from evalhub.exchange.scores import import_scores
 from evalhub.formats.files import InputFile
@@ -233,3 +234,20 @@ def test_imported_scores_work_as_any_metric_even_with_no_reference(project):
         for e in leaderboard(corpus, "errors", "news")["systems"]
     ]
     assert ranked == [("a", 1, 0), ("b", 2, 2.5)]
+
+
+def test_a_study_and_its_estimates_go_with_the_last_campaign(judged, api, pages):
+    api.delete(f"/api/v1/campaigns/{judged.campaigns.get().pk}/?judgments=360")
+    assert calibration.stored(judged) == {"correlations": [], "estimates": [], "stale": True}
+    assert "estimate from" not in pages.get(f"/admin/corpus/{judged.pk}/").text
+
+
+def test_a_stale_study_gives_no_estimates(judged):
+    correct_one(judged.references.get(), 1, "changed")
+    judged.refresh_from_db()
+    assert calibration.estimates(judged) == calibration.stored(judged)["estimates"] == []
+
+
+def test_a_new_version_gets_its_estimate_with_no_new_study(judged):
+    submit(judged, "mt@7", GOOD)
+    assert [one["version"] for one in calibration.estimates(judged)] == ["mt@3", "mt@7"]

@@ -11,24 +11,25 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
+from django.urls import resolve
 
 from benchmarks.routes import address, routes
 from evalhub.accounts.models import Change, Membership, Project, Token, User
 from evalhub.corpora.models import Corpus, Reference
+from evalhub.corpora.services import fingerprint
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
-from evalhub.judging.models import Assignment, Campaign, Judge
+from evalhub.judging.models import Assignment, Campaign, Judge, JudgmentImport
 from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
 from evalhub.reports.models import Channel, Notice, Report
 from evalhub.schedules.models import Run, Schedule
-from evalhub.scores.models import Score
+from evalhub.scores.models import ImportedMetric, Score
 from evalhub.systems.models import Submission, System, Version
 from tests.service.conftest import (
     signed_in,
     with_token,
 )
 from tests.service.everything import SECRET, add_everything
-from tests.support import long
 
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
 PUBLIC |= {"admin_password_reset", "set-password"}
@@ -70,6 +71,7 @@ def writes(ids):
     engine = {"system": "n", "kind": "deepl", "key": "k", **project}
     schedule = {"name": "n", "cron": "0 0 * * *", "time_zone": "UTC", **project}
     recipient = {"name": "n", "address": "n@example.com", **project}
+    secret = fingerprint(Channel.objects.get(pk=ids[Channel]).sealed_secret)
     groups = {
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
@@ -99,10 +101,11 @@ def writes(ids):
             {"kind": "features", "file": upload("1\n")},
         ),
         "engine-list new-engine engine-detail engine-settings": ("manager", engine),
-        "engine engine-translate": ("manager", corpus),
+        "engine engine-translate engine-test": ("manager", corpus),
         "engine-translate-back": ("manager", ranking),
         "schedule-list new-schedule schedule-detail schedule-settings": ("manager", schedule),
         "schedule schedule-run channel-test test-recipient": ("manager", {}),
+        "channel-renew-secret renew-secret": ("manager", {"replaces": secret}),
         "report-list new-report report-detail": ("manager", project),
         "channel-list new-recipient channel-detail admin:reports_channel_change": (
             "manager",
@@ -112,6 +115,9 @@ def writes(ids):
         "admin:reports_report_delete admin:reports_channel_delete": ("manager", edit),
         "invite membership-invite": ("owner", member | {"email": "new@example.com"}),
         "calibration corpus-calibration-calibrate": ("manager", {}),
+        "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
+        "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
+        "set-terms terms-set": ("manager", ranking),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
         "admin:corpora_corpus_change admin:corpora_corpus_delete": ("manager", edit),
@@ -149,7 +155,12 @@ def send(client, method, path, body, before, logged):
         if method in ("get", "post"):
             reply = getattr(client, method)(path, body if method == "post" else None)
         else:
+            view = resolve(path.partition("?")[0]).func
+            serializer = getattr(getattr(view, "cls", None), "serializer_class", None)
             plain = {key: value for key, value in body.items() if isinstance(value, str | int)}
+            if serializer:  # a change is refused whole if it names a field that it cannot set
+                writable = {name for name, x in serializer().fields.items() if not x.read_only}
+                plain = {key: value for key, value in plain.items() if key in writable}
             reply = getattr(client, method)(path, plain, content_type="application/json")
         text, changed = reply.getvalue().decode(errors="replace"), snapshot() != before
         assert not changed or traces() > logged, f"{method} {path} left no trace of who did it"
@@ -166,6 +177,7 @@ def traces():
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
     models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
+    models += [Reference, ImportedMetric, JudgmentImport]
     models += [Engine, Schedule, Run, Report, Channel, Notice]
     tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
     with connection.cursor() as cursor:
@@ -189,7 +201,7 @@ def attempts(client, ids):
             )
 
 
-@pytest.mark.parametrize("role", [long(x) if x in ("owner", "administrator") else x for x in RANKS])
+@pytest.mark.parametrize("role", RANKS)
 def test_each_role_sees_and_changes_what_it_may_and_no_more(role, cast, ids):
     client = Client() if role == "anonymous" else signed_in(getattr(cast, role))
     rank, revealing = RANKS.index(role), set()

@@ -1,27 +1,22 @@
-"""Schedules, reports, alerts, invitations and the log of changes."""
+"""Schedules, alerts and the log of changes."""
 
-import io
-import re
 from datetime import UTC, datetime, timedelta
 
-import openpyxl
 import pytest
-from django.test import Client
 from django.utils import timezone
 from standardwebhooks import Webhook
 
-from evalhub.accounts.models import User
-from evalhub.corpora.references import correct_one
+from evalhub.corpora.references import correct_one, store
+from evalhub.engines.services import set_engine
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.judging import services as judging
-from evalhub.reports import alerts, delivery, files
+from evalhub.reports import alerts, delivery
 from evalhub.reports import services as reports
-from evalhub.reports.contents import CorpusContents
 from evalhub.schedules import services as schedules
 from evalhub.schedules.models import Schedule
 from tests.servers import http_server
-from tests.service.conftest import GOOD, POOR, make_corpus, run_jobs, signed_in, submit
+from tests.service.conftest import GOOD, POOR, make_corpus, run_jobs, submit
 
 
 @pytest.fixture
@@ -37,12 +32,6 @@ def tick(times=1):
         alerts.look_around()
         schedules.advance_all()
         run_jobs()
-
-
-def report_on(project, *corpora):
-    reports.request_report(project, corpora)
-    run_jobs()
-    return project.reports.first()
 
 
 def test_a_schedule_keeps_local_time_across_a_clock_change():
@@ -152,74 +141,6 @@ def test_a_webhook_that_is_down_is_tried_later_under_the_same_id_and_then_given_
     )
 
 
-def test_a_report_says_what_changed_since_the_last_and_stays_as_it_was_made(project, corpus):
-    submit(corpus, "mt@1", GOOD)
-    first = report_on(project, corpus)
-    assert report_on(project, corpus).summary == [["", "Nothing has changed."]]
-    submit(corpus, "mt@2", POOR)
-    submit(make_corpus(project, "dogs"), "mt@2", POOR)
-    third = report_on(project, corpus)
-    [(tone, text)] = third.summary
-    assert (tone, text[:29]) == ("worse", "cats: mt@2 is worse than mt@1")
-    assert [one["title"] for one in third.sections] == ["cats: Leaderboard", "cats: Trend of mt"]
-    assert "<svg" in third.html
-    assert not re.search(r'src=|href=(?!"data:)|url\(', third.html)
-    assert "dogs" in report_on(project).html
-    assert project.reports.get(pk=first.pk).html == first.html
-
-
-def test_names_stay_text_in_every_form_of_a_report(project, corpus):
-    submit(corpus, r"=1+<b>|\x_%@1", GOOD)
-    report = report_on(project)
-    html, xlsx, md, tex = (b"".join(files.report_file(report, kind).chunks) for kind in files.TYPES)
-    assert b"=1+&lt;b&gt;" in html
-    assert rb"=1+\<b\>\|\\x\_%@1" in md
-    assert rb"=1+\textless{}b\textgreater{}\textbar{}\textbackslash{}x\_\%@1" in tex
-    _, name, bleu, *_ = openpyxl.load_workbook(io.BytesIO(xlsx))["1 Leaderboard"][2]
-    assert (name.data_type, bleu.value) == ("s", pytest.approx(report.sections[0]["rows"][0][2]))
-
-
-def choose_password(message, password):
-    browser, link = Client(), re.search(r"http://\S+", message.body)[0]
-    form = browser.get(link, follow=True)
-    reply = browser.post(
-        form.request["PATH_INFO"], dict.fromkeys(["new_password1", "new_password2"], password)
-    )
-    return reply.status_code == 302 and browser.get("/admin/").status_code == 200
-
-
-def test_an_invitation_sets_a_password_once(cast, mailoutbox):
-    signed_in(cast.owner).post("/admin/invite/", {"email": "New@example.com", "role": "viewer"})
-    assert "owner has made you a viewer in the project team" in mailoutbox[0].body
-    assert choose_password(mailoutbox[0], "correct-horse-9")
-    assert not choose_password(mailoutbox[0], "another-horse-9")
-    assert User.objects.get(username="new@example.com").check_password("correct-horse-9")
-
-
-def test_a_reset_tells_nobody_who_has_an_account_and_cannot_flood(cast, mailoutbox):
-    User.objects.filter(username="viewer").update(email="v@example.com")
-    replies = [Client().post("/password/", {"email": f"{x}@example.com"}).url for x in "vVx"]
-    assert (len(set(replies)), len(mailoutbox)) == (1, 1)
-    assert choose_password(mailoutbox[0], "correct-horse-9")
-
-
-def test_with_no_mail_server_an_invitation_stores_nothing(cast, settings):
-    settings.EMAIL_HOST = ""
-    reply = signed_in(cast.owner).post(
-        "/admin/invite/", {"email": "n@example.com", "role": "viewer"}
-    )
-    assert "cannot send e-mail" in reply.text
-    assert not User.objects.filter(email="n@example.com").exists()
-
-
-def test_a_report_names_the_best_few_of_many_new_systems(corpus):
-    for number in range(5):
-        submit(corpus, f"mt{number}", GOOD[: 10 * number] + POOR[10 * number :])
-    lines = [text for _, text in CorpusContents(corpus).changes(None)]
-    assert [line[:5] for line in lines[:3]] == ["mt4@1", "mt3@1", "mt2@1"]
-    assert lines[3:] == ["Other new versions: 2."]
-
-
 def test_the_log_says_who_changed_what_and_outlives_the_thing(corpus, api, pages):
     api.patch(f"/api/v1/corpora/{corpus.pk}/", {"lowercase": True}, "application/json")
     pages.post(f"/admin/corpora/corpus/{corpus.pk}/delete/", {"post": "yes"})
@@ -228,3 +149,53 @@ def test_the_log_says_who_changed_what_and_outlives_the_thing(corpus, api, pages
         ("manager", "page", "Deleted the corpus cats"),
         ("manager", "API", "Changed the corpus cats: lowercase"),
     ]
+
+
+def alerts_of(api):
+    found = api.get("/api/v1/notices/?kind=regression").json()["results"]
+    return [(one["text"].partition(" (")[0], one["outdated"]) for one in found]
+
+
+def test_a_regression_is_announced_though_another_version_follows_at_once(corpus, api):
+    for version, lines in enumerate([GOOD, POOR, POOR], 1):
+        submit(corpus, f"e@{version}", lines)
+    tick()
+    assert alerts_of(api) == [("cats: e@2 is worse than e@1", False)]
+
+
+def test_a_regression_that_was_put_right_before_anybody_looked_is_not_announced(corpus, api):
+    for version, lines in enumerate([GOOD, POOR, GOOD], 1):
+        submit(corpus, f"e@{version}", lines)
+    tick()
+    assert alerts_of(api) == []
+
+
+def test_a_regression_that_a_correction_undoes_leaves_home_and_is_marked(corpus, api, pages):
+    submit(corpus, "e@1", GOOD)
+    submit(corpus, "e@2", POOR)
+    tick()
+    assert "e@2 is worse" in pages.get("/admin/").text
+    store(corpus, "A", POOR)
+    assert "e@2 is worse" not in pages.get("/admin/").text
+    assert alerts_of(api) == [("cats: e@2 is worse than e@1", True)]
+    assert "No longer holds" in pages.get("/admin/reports/notice/").text
+
+
+@pytest.mark.parametrize("lost", ["corpora", "engines"])
+def test_a_schedule_that_has_lost_its_choices_fails_and_says_so(project, corpus, api, lost):
+    engine = set_engine(project, "mt", "key", kind="deepl")
+    body = {"project": project.pk, "name": "n", "corpora": corpus.pk, "engines": engine.pk}
+    made = api.post("/api/v1/schedules/", body).json()
+    api.delete(f"/api/v1/{lost}/{made[lost][0]}/")
+    run = api.post(f"/api/v1/schedules/{made['id']}/run/").json()
+    assert (run["state"], f"Its {lost} have been deleted" in run["problems"][0]) == ("failed", True)
+
+
+def test_a_report_on_a_deleted_corpus_does_not_become_one_on_the_project(project, corpus, api):
+    submit(make_corpus(project, "private"), "mt", GOOD)
+    body = {"project": project.pk, "name": "n", "corpora": corpus.pk, "report": True}
+    made = api.post("/api/v1/schedules/", body).json()
+    api.delete(f"/api/v1/corpora/{corpus.pk}/")
+    api.post(f"/api/v1/schedules/{made['id']}/run/")
+    tick(3)
+    assert not project.reports.exists()

@@ -5,10 +5,12 @@ import pytest
 from evalhub.comparing.gate import failures
 from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named
+from evalhub.exchange import imports
+from evalhub.exchange.scores import import_scores
 from evalhub.judging.results import judgments
 from evalhub.scores import results
 from scoring import InputError
-from tests.service.conftest import GOOD, POOR, SIZE, make_corpus, prefer, submit
+from tests.service.conftest import GOOD, POOR, SIZE, make_corpus, prefer, run_jobs, submit
 from tests.support import file_of
 
 
@@ -89,3 +91,78 @@ def test_the_gate_takes_a_campaigns_key_in_any_case_or_its_criterion(corpus, nam
     assert list(failures(compare(pair_named(corpus, "mt@1", "mt@2")), [name])) == [
         "mt@2 is significantly worse by pairwise in Update."
     ]
+
+
+def errors_of(corpus, *versions, **options):
+    """Imports a metric by which each later label has more errors."""
+    rows = [f"{name},{n},{name[-1]}" for name in versions for n in range(1, SIZE + 1)]
+    import_scores(corpus, "metricx", file_of(["system,segment,score", *rows], "s.csv"), **options)
+
+
+def change_by_errors(corpus):
+    return compare(pair_named(corpus, "mt@1", "mt@2"))["metrics"]["metricx"]["change"]
+
+
+@pytest.fixture
+def three(corpus):
+    for label in "123":
+        submit(corpus, f"mt@{label}", GOOD)
+    errors_of(corpus, "mt@1", "mt@2", lower_is_better=True)
+    return corpus
+
+
+def test_an_imported_metric_keeps_its_direction(three):
+    errors_of(three, "mt@3")
+    assert change_by_errors(three) == "worse"
+
+
+def test_an_import_cannot_turn_other_versions_scores_round(three):
+    with pytest.raises(InputError, match="mt@1 has metricx scores where lower is better"):
+        errors_of(three, "mt@3", lower_is_better=False)
+
+
+def test_turning_a_metric_round_turns_stored_comparisons_and_clusters(three, api):
+    def seen():
+        best = results.leaderboard(three, "metricx")["systems"][0]
+        return change_by_errors(three), best["version"], best["cluster"]
+
+    assert seen() == ("worse", "1", 1)
+    path = f"/api/v1/imported-metrics/{three.imported_metrics.get().pk}/"
+    api.patch(path, {"higher_is_better": True}, "application/json")
+    assert seen() == ("better", "2", 1)
+
+
+def terms(corpus):
+    entries = results.leaderboard(corpus)["systems"]
+    return {x["system"] + x["version"]: x["scores"]["terms"]["score"] for x in entries}
+
+
+def with_glossary(corpus, name, entry):
+    stored = imports.submit(corpus, name, translations=GOOD, glossary=file_of([entry]))
+    run_jobs()
+    return stored
+
+
+def test_a_version_with_no_glossary_has_removed_nothing(corpus):
+    with_glossary(corpus, "mt@1", "Katze\tcat")
+    submit(corpus, "mt@2", POOR)
+    found = compare(pair_named(corpus, "mt@1", "mt@2"))
+    assert (found["glossary"], "came with no glossary" in found["notes"][0]) == ([], True)
+
+
+def test_another_systems_glossary_changes_nobodys_terms_until_it_is_chosen(corpus, api):
+    with_glossary(corpus, "ours@1", "Katze\tcat")
+    theirs = with_glossary(corpus, "theirs@1", "Katze\tfeline")
+    assert "still goes by the glossary of ours@1" in theirs.notices[-1]
+    assert terms(corpus) == {"ours1": 100, "theirs1": 100}
+    api.post(f"/api/v1/submissions/{theirs.submissions[0].pk}/set-terms/")
+    run_jobs()
+    assert terms(corpus) == {"ours1": 0, "theirs1": 0}
+
+
+def test_terms_follows_its_systems_newer_glossary_and_goes_back_if_that_is_deleted(corpus, api):
+    with_glossary(corpus, "ours@1", "Katze\tcat")
+    newer = with_glossary(corpus, "ours@2", "Katze\tfeline")
+    assert "now goes by the glossary of ours@2" in newer.notices[-1]
+    api.delete(f"/api/v1/submissions/{newer.submissions[0].pk}/")
+    assert terms(corpus) == {"ours1": 100}

@@ -77,9 +77,14 @@ def _submit(commands: Any) -> None:
     add("file", help="its translations; - is standard input")
     add("--glossary", metavar="FILE", help="the terms that this version uses")
     add("--note", default="", help="what changed")
-    add("--date", type=datetime.date.fromisoformat, metavar="YYYY-MM-DD", help="default: today")
+    add(
+        "--date",
+        type=datetime.date.fromisoformat,
+        metavar="YYYY-MM-DD",
+        help="places the version; otherwise its label does",
+    )
     add("--meta", action="append", default=[], metavar="KEY=VALUE", help="repeat for several")
-    add("--human", action="store_true", help="mark the system as a human translation")
+    add("--human", action="store_true", help="the new system is a human translation")
 
 
 def _results(commands: Any) -> None:

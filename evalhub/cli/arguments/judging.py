@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from evalhub.cli.arguments.amending import direction_options
 from evalhub.cli.arguments.common import (
     add_command,
     add_group,
@@ -74,7 +75,7 @@ def _comparing(commands: Any, imports: Any) -> None:
     for name in ("corpus", "metric"):
         parser.add_argument(name)
     parser.add_argument("file", help="a table of system, segment and score")
-    parser.add_argument("--lower-is-better", action="store_true")
+    direction_options(parser)
     reading_options(parser, preview=False)
 
 

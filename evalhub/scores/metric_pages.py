@@ -1,0 +1,57 @@
+"""The console's page of what a corpus is measured by, where that can be corrected."""
+
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from evalhub.accounts.console import Request, deletion_page, editable, page, posted_number, route
+from evalhub.accounts.edits import edit
+from evalhub.corpora.models import Corpus
+from evalhub.scores import services
+from evalhub.scores.models import ImportedMetric
+from evalhub.scores.pages import corpus_context
+from evalhub.scores.removal import MetricRemoval
+from evalhub.systems import glossaries
+from evalhub.systems.models import GlossaryEntry
+from evalhub.systems.services import submissions_of
+
+
+def metrics(request: Request, corpus: int) -> HttpResponse:
+    context = corpus_context(request, corpus)
+    found = context["corpus"]
+    has_glossary = Exists(GlossaryEntry.objects.filter(version=OuterRef("version")))
+    context["with_glossary"] = submissions_of(found).filter(has_glossary)
+    context["glossary"] = glossaries.chosen_for(found)
+    context["imported"] = {one.name: one for one in found.imported_metrics.all()}
+    return page(request, "scores/metrics.html", found.name, **context)
+
+
+@require_POST
+def set_terms(request: Request, corpus: int) -> HttpResponse:
+    found = editable(request, Corpus, corpus)
+    services.set_terms(
+        get_object_or_404(found.submissions, pk=posted_number(request, "submission"))
+    )
+    return redirect("metrics", corpus)
+
+
+@require_POST
+def set_direction(request: Request, importedmetric: int) -> HttpResponse:
+    found = editable(request, ImportedMetric, importedmetric)
+    edit(found, higher_is_better=request.POST.get("better") == "higher")
+    return redirect("metrics", found.corpus_id)
+
+
+def remove(request: Request, importedmetric: int) -> HttpResponse:
+    found = editable(request, ImportedMetric, importedmetric)
+    return deletion_page(request, MetricRemoval(found), reverse("metrics", args=[found.corpus_id]))
+
+
+urlpatterns = [
+    route("corpus/<int:corpus>/metrics/", metrics, "metrics"),
+    route("corpus/<int:corpus>/terms/", set_terms, "set-terms"),
+    route("metric/<int:importedmetric>/direction/", set_direction, "metric-direction"),
+    route("metric/<int:importedmetric>/delete/", remove, "delete-metric"),
+]
