@@ -7,6 +7,7 @@ from sesame.views import LoginView
 
 from evalhub.accounts import api as accounts
 from evalhub.accounts.console import site
+from evalhub.api_docs import EmptyRequests
 from evalhub.calibration import api as calibration
 from evalhub.comparing import api as comparing
 from evalhub.corpora import api as corpora
@@ -65,7 +66,12 @@ urlpatterns = [
     path("api/v1/", RedirectView.as_view(pattern_name="api-docs"), name="api-root"),
     path("api/v1/", include(api.urls)),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="docs-schema"), name="api-docs"),
+    path(
+        "api/docs/schema/",
+        SpectacularAPIView.as_view(generator_class=EmptyRequests),
+        name="docs-schema",
+    ),
     path("", include("evalhub.jobs.admin")),
     path("", include("evalhub.corpora.pages")),
     path("", include("evalhub.scores.pages")),

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.http import StreamingHttpResponse
+from django.http import QueryDict, StreamingHttpResponse
+from django.utils.datastructures import MultiValueDict
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -39,6 +40,12 @@ class Hinted(serializers.Serializer):
     columns = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Each is ROLE=COLUMN, as source=2."
     )
+
+    def to_internal_value(self, data: Any) -> Any:
+        """A form also sends the fields that were left empty."""
+        if isinstance(data, QueryDict):
+            data = MultiValueDict({name: sent for name, sent in data.lists() if sent != [""]})
+        return super().to_internal_value(data)
 
 
 class CorpusUpload(Hinted):

@@ -1,9 +1,10 @@
+import io
 import json
 
 from playwright.sync_api import expect
 
 from benchmarks import ranking_data
-from tests.support import workbook_of
+from tests.support import eventually, workbook_of
 
 PASSWORD = "correct-horse-9"
 
@@ -52,11 +53,27 @@ def test_a_lead_uploads_a_corpus_and_two_versions_and_reads_the_leaderboard(site
     expect(page.locator(".plot circle")).to_have_count(2)
 
 
-def test_the_api_docs_can_be_browsed(page):
+def test_trying_the_api_docs_out_sends_only_what_was_entered(site, page, write):
+    corpus = site.import_corpus("tried", languages="de-en", references=io.BytesIO(b"a b\nc d\n"))
+    sign_in(site, page, "tried")
     page.goto("/api/docs/")
     page.get_by_placeholder("Filter by tag").fill("submissions")
     page.get_by_role("link", name="submissions", exact=True).click()
-    expect(page.get_by_text("/api/v1/submissions/", exact=True).first).to_be_visible()
+    page.locator("#operations-submissions-submissions_create button").first.click()
+    page.get_by_role("button", name="Try it out").click()
+    page.locator("[data-property-name=corpus] [type=text]").fill(str(corpus))
+    page.locator("[data-property-name=name] [type=text]").fill("mt@1")
+    output = write("output.csv", ["id,translation", "2,c x", "1,a b"])
+    page.locator("[data-property-name=file] [type=file]").set_input_files(output)
+    # Typed text reaches the request only after a pause, and is refused until it has.
+    execute, reply = (
+        page.get_by_role("button", name="Execute"),
+        page.locator(".live-responses-table"),
+    )
+    eventually(lambda: execute.click() or reply.count(), pause=1)
+    expect(reply).to_contain_text('"name": "mt@1"')
+    [entry] = site.call(f"corpora/{corpus}/leaderboard/")["systems"]
+    assert (entry["human"], entry["note"]) == (False, "")
 
 
 def test_a_lead_sets_a_workbooks_columns_corrects_a_reference_and_exports(site, page, write):

@@ -32,7 +32,7 @@ from tests.service.conftest import (
 from tests.service.everything import SECRET, add_everything
 
 PUBLIC = {"root", "health", "api-root", "schema", "api-docs", "admin:login", "admin:logout"}
-PUBLIC |= {"admin_password_reset", "set-password"}
+PUBLIC |= {"docs-schema", "admin_password_reset", "set-password"}
 RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "administrator"]
 STORING_NOTHING = {
     "user-sign-in-link",
