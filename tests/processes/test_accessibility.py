@@ -1,4 +1,3 @@
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 PAGES = (
@@ -8,7 +7,6 @@ PAGES = (
 )
 
 
-@pytest.mark.long
 def test_the_demos_pages_fit_a_phone_and_have_no_serious_barrier(evalhub, page):
     found = []
     page.set_viewport_size({"width": 390, "height": 800})

@@ -106,7 +106,6 @@ def test_a_port_in_use_gets_a_message(site):
     assert "Cannot listen on port" in done.stderr
 
 
-@pytest.mark.long
 def test_serve_starts_again_after_kill_9(evalhub):
     with evalhub.serving() as site:
         site.call("projects/", {"name": "kept"})

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.processes.test_browser import sign_in
-from tests.support import as_bytes, long
+from tests.support import as_bytes
 
 OUTPUTS = {"old": "😀 bad <b>Enter", "new": "Intel شركة"}
 
@@ -47,7 +47,7 @@ def shown(page):
     return [next(version for version, text in OUTPUTS.items() if text == one) for one in texts]
 
 
-@pytest.mark.parametrize("criterion", ["fluency", long("adequacy"), long("usability")])
+@pytest.mark.parametrize("criterion", ["fluency", "adequacy", "usability"])
 def test_five_points_by_keyboard_alone(page, begin, criterion):
     exported = begin(criterion)
     for number in (1,) if criterion == "usability" else (1, 2):

@@ -8,8 +8,6 @@ from http.client import HTTPException
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-import pytest
-
 from tests.support import as_bytes, eventually
 
 JUDGES, SEGMENTS, PER_ITEM = 50, 60, 3
@@ -30,7 +28,6 @@ def call(link, answer=None):
     raise TimeoutError(link)
 
 
-@pytest.mark.long
 def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothing(evalhub):
     acknowledged = []
 

@@ -7,8 +7,6 @@ from statistics import mean
 import pytest
 from lxml import etree
 
-from tests.support import long
-
 
 def upload(path):
     return io.BytesIO(path.read_bytes())
@@ -28,8 +26,8 @@ def assert_reproduced(scores, expected):
     assert {(s, m): scores[s][m] for s, m in expected} == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("references", [long("A"), long("B"), "all"])
-@pytest.mark.parametrize("testset", ["wmt21/de-en", "wmt22/de-en", long("wmt22/en-de")])
+@pytest.mark.parametrize("references", ["A", "B", "all"])
+@pytest.mark.parametrize("testset", ["wmt21/de-en", "wmt22/de-en", "wmt22/en-de"])
 def test_wmt_from_text(site, data, testset, references):
     folder = data / testset
     chosen = sorted(folder.glob(f"references/*.ref.{references.replace('all', '?')}.*"))
@@ -47,9 +45,9 @@ def test_wmt_from_text(site, data, testset, references):
 @pytest.mark.parametrize(
     ("pair", "translators", "rows"),
     [
-        long("fr-de", "A", "all"),
-        long("en-zh", "A", "A"),
-        long("en-zh", "B", "B"),
+        ("fr-de", "A", "all"),
+        ("en-zh", "A", "A"),
+        ("en-zh", "B", "B"),
         ("en-zh", "BA", "all"),
     ],
 )

@@ -12,7 +12,7 @@ import pytest
 
 from evalhub import settings
 from tests.servers import http_server
-from tests.support import DEMO, as_bytes, eventually, long
+from tests.support import DEMO, as_bytes, eventually
 
 # Each job but the last waits for one of these, with most of its work done.
 WRITTEN_LAST = (
@@ -111,7 +111,7 @@ def caught_in_the_middle(team, webhook):
         release.set()
 
 
-@pytest.mark.parametrize("broker", [long("postgresql"), "redis"])
+@pytest.mark.parametrize("broker", ["postgresql", "redis"])
 def test_killed_workers_databases_and_brokers_change_no_result(evalhub, broker, request):
     redis = request.getfixturevalue("redis") if broker == "redis" else None
     evalhub.environment["EVALHUB_BROKER_URL"] = redis.url if redis else ""

@@ -1,13 +1,11 @@
 """From public files to a comparison and a calibration, by command and in a browser."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.processes.test_browser import sign_in
 from tests.processes.test_published_scores import upload
 
 
-@pytest.mark.long
 def test_mqm_by_command_and_then_in_a_browser(site, page, data):
     def run(*arguments, **options):
         return site.installation.json(*arguments, "--project", "analyst", **options)
@@ -39,7 +37,6 @@ def test_mqm_by_command_and_then_in_a_browser(site, page, data):
     expect(page.locator("[data-criterion=mqm] svg").first.locator("circle")).to_have_count(13)
 
 
-@pytest.mark.long
 def test_wmt24_by_api_with_a_real_worker(site, page, data):
     folder = data / "wmt24/en-ja"
     names = {"source": "sources", "references": "references", "docs": "documents"}

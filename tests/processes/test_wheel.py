@@ -4,13 +4,10 @@ import sysconfig
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
 
-import pytest
-
 from tests.processes.installation import Installation
 from tests.support import ROOT
 
 
-@pytest.mark.long
 def test_the_demo_runs_from_a_built_wheel(tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.check_call(

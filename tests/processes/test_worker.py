@@ -29,7 +29,6 @@ def start_a_job(site, size=2):
     return corpus
 
 
-@pytest.mark.long
 def test_a_long_job_shows_progress_holds_up_no_quick_one_and_outlives_ctrl_c(gated, tmp_path):
     with gated.serving("serve", "--workers", 1) as site:
         corpus = start_a_job(site, size=5001)

@@ -72,7 +72,6 @@ def test_wmt24_esa(project, data, first_line):
     } == expected
 
 
-@pytest.mark.long
 def test_wmt22_direct_assessment(project, data):
     folder = data / "wmt22/de-en"
     references = [InputFile.open(path) for path in sorted(folder.glob("references/*"))]
