@@ -84,10 +84,24 @@ def readable_text(element: Element | None) -> str:
         return ""
     if not len(element):
         return str(element.text or "")
-    return (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
+    parts = [element.text or ""]
+    waiting = list(reversed(element))  # a stack, since XML can nest deeper than Python's calls
+    while waiting:
+        next_one = waiting.pop()
+        if isinstance(next_one, str):
+            parts.append(next_one)
+            continue
+        waiting.append(next_one.tail or "")
+        if (stand_in := _stand_in(next_one)) is None:
+            parts.append(next_one.text or "")
+            waiting.extend(reversed(next_one))
+        else:
+            parts.append(stand_in)
+    return "".join(parts)
 
 
-def _inline(element: Element) -> str:
+def _stand_in(element: Element) -> str | None:
+    """What is read in place of a code. None for formatting, whose own text is read."""
     name, kinds = local_name(element), (element.get(a) for a in ("type", "ctype", "subType"))
     if name == "cp" or element.get("type") == CHARACTER_CODE:
         code = element.get("hex") or element.text or ""
@@ -97,6 +111,6 @@ def _inline(element: Element) -> str:
             else "\ufffd"
         )
     if name not in _CODES:
-        return readable_text(element)
+        return None
     breaks_line = not {"lb", "xlf:lb"}.isdisjoint(kinds)
     return str(element.get("equiv-text") or element.get("equiv") or " " * breaks_line)

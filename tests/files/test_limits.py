@@ -73,3 +73,8 @@ def test_no_entity_is_expanded_and_no_dtd_is_read(write):
     assert pairs(file_of(tmx("&amp;&#228;", f'<!DOCTYPE tmx SYSTEM "{dtd}">'), "t.tmx")) == [
         ("&ä", "b")
     ]
+
+
+def test_formatting_nested_to_the_limit_is_read_in_order():
+    nested = "<hi>a" * 250 + "<ph>code</ph>" + "</hi>c" * 250
+    assert pairs(file_of(tmx(nested), "t.tmx")) == [("a" * 250 + "c" * 250, "b")]
