@@ -3,6 +3,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 VENV = Path(__file__).resolve().parent / ".venv"
@@ -14,7 +15,10 @@ if __name__ == "__main__":
     from django.core.management import execute_from_command_line
 
     from evalhub.embedded.postgres import database
+    from evalhub.home import has_no_database, scratch_home
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.settings")
-    with database():
+    # Only migrate begins an installation. Others, such as check, run without leaving a home.
+    is_homeless = has_no_database() and sys.argv[1:2] != ["migrate"]
+    with scratch_home() if is_homeless else nullcontext(), database():
         execute_from_command_line(sys.argv)

@@ -4,23 +4,55 @@ import hmac
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
 import platformdirs
 
 
 def home() -> Path:
+    """It may not exist: asking makes nothing."""
     path = Path(os.environ.get("EVALHUB_HOME") or platformdirs.user_data_path("evalhub"))
-    path = path.expanduser().resolve()
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return path
+    return path.expanduser().resolve()
+
+
+def make_home() -> None:
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+@contextmanager
+def scratch_home() -> Iterator[None]:
+    """For the rest of a process that needs an installation to run, and stores nothing in it."""
+    with tempfile.TemporaryDirectory(prefix="evalhub-scratch-") as folder:
+        os.environ["EVALHUB_HOME"] = folder
+        yield
+
+
+def has_no_database() -> bool:
+    return not os.environ.get("DATABASE_URL") and not (home() / "postgres").exists()
+
+
+def open_private(path: Path, mode: str) -> IO[str]:
+    """A home that EvalHub did not make may be open to all, so each file in it guards itself."""
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def close_to_others(path: Path) -> None:
+    """A link or a mount was put there by someone else, and is left as it is."""
+    with suppress(OSError):  # it may be missing, or on a volume that cannot be changed
+        status = path.lstat()
+        is_ours = status.st_uid == os.geteuid() and not (path.is_symlink() or path.is_mount())
+        if is_ours and status.st_mode & 0o077:
+            path.chmod(status.st_mode & ~0o077)
 
 
 def secret() -> str:
     path = home() / "secret"
     if not path.exists():
+        make_home()
         # Linking a finished file lets two first commands race without either reading half a key.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))

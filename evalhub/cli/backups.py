@@ -7,12 +7,14 @@ from evalhub.cli.output import present, say
 from evalhub.cli.progress import clock
 from evalhub.embedded import backup as backups
 from evalhub.jobs.locks import held
+from evalhub.rankers import files
 
 
 def backup(options: Namespace) -> None:
     path = Path(options.file).resolve()
     if path.exists() and not path.is_file():
         raise OSError(f"{path} is not a plain file.")
+    files.require_folder()
     with clock("Backing up"):
         made, size = backups.write(path)["made"], path.stat().st_size
     present(

@@ -8,7 +8,6 @@ from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus
 from evalhub.exchange import exports
 from evalhub.exchange.judgment_exports import judgments_file
-from evalhub.formats.hints import WRITE_FORMATS
 from evalhub.systems.services import find_submission
 from scoring import InputError
 
@@ -32,10 +31,8 @@ def judgments(options: Namespace) -> None:
 
 
 def format_for(options: Namespace) -> str:
-    if options.format or not options.output:
-        return str(options.format or "jsonl")
-    suffix = Path(options.output).suffix.lower().removeprefix(".")
-    return suffix if suffix in WRITE_FORMATS else "jsonl" if suffix in ("json", "") else "text"
+    """It was settled before the command began, by `file_names.settle_export_format`."""
+    return str(options.format)
 
 
 def write(options: Namespace, export: exports.Export) -> None:
@@ -46,8 +43,6 @@ def write(options: Namespace, export: exports.Export) -> None:
         sys.stdout.flush()
         return
     path = Path(options.output)
-    if export.suffix == "zip" and path.suffix.lower() != ".zip":
-        raise InputError("A corpus as text is several files. Name a .zip, or choose a --format.")
     if path.exists() and not path.is_file():  # such as /dev/null, which must not be replaced
         with path.open("wb") as device:
             device.writelines(export.chunks)

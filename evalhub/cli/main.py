@@ -5,28 +5,44 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+import traceback
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from evalhub.cli.arguments import build_parser
+from evalhub.cli.errors import JobCrashed
+from evalhub.logs import without_secrets
 from evalhub.tuning import tune_process
 
 BAD_INPUT = 2
+CRASHED = 3
 INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = build_parser().parse_args(arguments)
+    try:
+        return _outcome(build_parser().parse_args(arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except JobCrashed as crash:
+        print(f"evalhub: {crash}", file=sys.stderr)
+        return CRASHED
+    except Exception:  # left to Python, it would end with the status of a failed gate
+        print(without_secrets(traceback.format_exc()), file=sys.stderr)
+        print("evalhub: The command crashed. The fault is EvalHub's.", file=sys.stderr)
+        return CRASHED
+
+
+def _outcome(options: Namespace) -> int:
     # Imported late, like the commands themselves, so that --help answers at once.
     from scoring import InputError
 
     try:
-        with ExitStack() as stack:
-            if options.needs_database:
-                from evalhub.embedded.startup import application
-
-                stack.enter_context(application(options.migrate))
+        if options.check:
+            options.check(options)
+        with _installation(options) if options.needs_database else nullcontext():
             module, function = options.handler.split(".")
             return getattr(import_module(f"evalhub.cli.{module}"), function)(options) or 0
     except BrokenPipeError:  # as in `evalhub export corpus x | head`
@@ -43,9 +59,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("evalhub: There is not enough memory for this.", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        return INTERRUPTED
     return 0
+
+
+@contextmanager
+def _installation(options: Namespace) -> Iterator[None]:
+    from evalhub.embedded.startup import application
+    from evalhub.home import has_no_database, scratch_home
+
+    is_preview = getattr(options, "preview", False)
+    if is_preview and options.may_begin and has_no_database():
+        with scratch_home(), application():
+            yield
+    else:
+        with application(options.migrate, options.may_begin and not is_preview):
+            yield
 
 
 def run() -> None:

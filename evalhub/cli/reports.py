@@ -1,9 +1,9 @@
 """`evalhub report`."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from evalhub.cli.exports import write
+from evalhub.cli.file_names import report_format
 from evalhub.cli.output import present
 from evalhub.cli.work import find_corpus, find_project, running_jobs
 from evalhub.reports import files
@@ -12,6 +12,7 @@ from evalhub.scores.services import queue_scoring
 
 
 def report(options: Namespace) -> None:
+    kind = report_format(options)
     corpora = [find_corpus(options, name) for name in options.corpora]
     project = find_project(options)
     with running_jobs():
@@ -20,14 +21,8 @@ def report(options: Namespace) -> None:
     with running_jobs():
         job = request_report(project, corpora, options.send)
     made = project.reports.get(request=job.arguments["request"])
-    suffix = Path(options.output or "report.md").suffix.lower().removeprefix(".")
     if options.output or not options.json:
-        write(
-            options,
-            files.report_file(
-                made, options.format or (suffix if suffix in files.TYPES else "html")
-            ),
-        )
+        write(options, files.report_file(made, kind))
     if options.json:
         present(
             options, {"title": made.title, "summary": made.summary, "sections": made.sections}, ""

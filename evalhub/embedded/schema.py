@@ -15,6 +15,10 @@ def applied() -> set[tuple[str, str]]:
     return set(MigrationRecorder(connection).applied_migrations())
 
 
+def is_installed() -> bool:
+    return ("corpora", "0001_initial") in applied()
+
+
 def require_known(names: Iterable[tuple[str, ...]], what: str) -> None:
     loader = MigrationLoader(None)
     known = {

@@ -10,20 +10,27 @@ import django
 from django.db import InterfaceError, OperationalError, connections
 
 from evalhub.embedded.postgres import database
-from evalhub.home import database_url, home
+from evalhub.home import database_url, has_no_database, home
 from scoring import InputError
 
 
 @contextmanager
-def application(migrate: bool = True) -> Iterator[None]:
+def application(migrate: bool = True, may_begin: bool = True) -> Iterator[None]:
+    """Unless it `may_begin` an installation, it refuses where there is none, and makes nothing."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalhub.settings"
+    if not may_begin:
+        _require_home()
     if not database_url().startswith(("postgres://", "postgresql://")):
         raise InputError("DATABASE_URL must look like postgresql://user:password@host/database.")
     with database():
         django.setup()
         from evalhub.accounts.changes import Actor, acting
+        from evalhub.embedded.permissions import close_earlier_files
 
         try:
+            if not may_begin:
+                _require_tables()
+            close_earlier_files()
             if migrate:
                 _upgrade()
             with acting(Actor(lambda: os.environ.get("USER") or "An operator", "command")):
@@ -34,6 +41,37 @@ def application(migrate: bool = True) -> Iterator[None]:
             ) from error
         finally:
             connections.close_all()
+
+
+def _require_home() -> None:
+    if has_no_database():
+        raise _no_installation()
+    has_secret = os.environ.get("EVALHUB_SECRET_KEY") or (home() / "secret").exists()
+    if os.environ.get("DATABASE_URL") and not has_secret:  # a new one would sign useless links
+        raise InputError(
+            f"There is no EvalHub home at {home()}. Set EVALHUB_HOME to the one that goes with "
+            "DATABASE_URL, or EVALHUB_SECRET_KEY to the installation's secret."
+        )
+
+
+def _require_tables() -> None:
+    """An outside database may be empty or another program's, and a failed restore leaves none."""
+    from evalhub.embedded import schema
+    from evalhub.jobs.locks import held
+
+    with held("migrate", 0):  # waits for a first start that is under way
+        if not schema.is_installed():
+            raise _no_installation()
+
+
+def _no_installation() -> InputError:
+    place = f"at {home()}. Check EVALHUB_HOME"
+    if os.environ.get("DATABASE_URL"):
+        place = "in the database that DATABASE_URL names. Check it"
+    return InputError(
+        f"There is no EvalHub installation {place}, or begin one with "
+        "evalhub import corpus, serve or restore."
+    )
 
 
 def _upgrade() -> None:
@@ -49,6 +87,6 @@ def _upgrade() -> None:
 
             path = home() / "backups" / f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S}.zip"
             print(f"Upgrading the database, after a backup to {path}.", file=sys.stderr)
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
             backup.write(path)
         schema.migrate()

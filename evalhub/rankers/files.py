@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from evalhub.jobs.locks import held
 from evalhub.rankers.models import Ranker, RegisteredModel
-from scoring import ranking
+from scoring import InputError, ranking
 from scoring.ranking import LanguageModel, storage
 
 FOLDER = "rankers"
@@ -81,6 +81,15 @@ def in_use() -> set[str]:
     rankers = Ranker.objects.values_list("file", "model_files")
     registered = RegisteredModel.objects.values_list("file", flat=True)
     return {name for file, models in rankers for name in (file, *models)} | set(registered)
+
+
+def require_folder() -> None:
+    """With an outside database, a mistyped home has all the rows and none of their files."""
+    if not default_storage.exists(FOLDER) and in_use():
+        raise InputError(
+            f"The rankers' files are not in {default_storage.path(FOLDER)}. "
+            "Check EVALHUB_HOME and EVALHUB_FILES."
+        )
 
 
 def remove_unclaimed() -> None:

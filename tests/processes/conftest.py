@@ -3,6 +3,7 @@ import re
 import secrets
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from evalhub.home import database_url
 from tests.processes.installation import Installation
-from tests.support import eventually, need
+from tests.support import ROOT, eventually, need
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -21,7 +22,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 def new_home(tmp_path_factory):
     """Copying a home takes a fraction of the time that setting one up does."""
     template = Installation(tmp_path_factory.mktemp("template"))
-    template.run("language-model", "list")
+    Installation(template.home, sys.executable).run(ROOT / "manage.py", "migrate")
 
     def copy(path):
         subprocess.check_call(["cp", "-a", template.home, path])

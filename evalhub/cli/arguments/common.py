@@ -4,7 +4,20 @@ import argparse
 from argparse import ArgumentParser
 from typing import Any
 
+from evalhub.cli.file_names import settle_export_format
 from evalhub.formats.hints import READ_FORMATS, WRITE_FORMATS
+
+MAY_BEGIN_AN_INSTALLATION = {
+    "accounts.add_user",
+    "accounts.invite",
+    "backups.restore",
+    "data.import_corpus",
+    "ranking.add_model",
+    "serving.demo",
+    "serving.serve",
+    "unattended.set_engine",
+}
+"""Every other command needs one that exists, so that a mistyped home is refused and not made."""
 
 
 def add_group(commands: Any, name: str, summary: str) -> Any:
@@ -14,6 +27,7 @@ def add_group(commands: Any, name: str, summary: str) -> Any:
 def add_command(commands: Any, name: str, handler: str, summary: str, project: bool = True) -> Any:
     parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
     parser.set_defaults(handler=handler, needs_database=True, migrate=True)
+    parser.set_defaults(may_begin=handler in MAY_BEGIN_AN_INSTALLATION, check=None)
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     if project:
         parser.add_argument("--project", default="default", help="default: %(default)s")
@@ -58,3 +72,4 @@ def output_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="default: standard output")
     add("--format", choices=WRITE_FORMATS, help="default: by the file's name, or else jsonl")
+    parser.set_defaults(check=settle_export_format)

@@ -3,13 +3,16 @@
 from typing import Any
 
 from evalhub.cli.arguments.common import add_command, add_group, count
+from evalhub.cli.file_names import check_backup_name
 
 ROLES = ["owner", "manager", "viewer", "judge"]
+JOB_STATES = ["queued", "running", "done", "failed", "crashed", "cancelled"]
 
 
 def add_to(commands: Any, imports: Any, exports: Any) -> None:
     _serving(commands)
     _keeping(commands)
+    _jobs(add_group(commands, "job", "list jobs, cancel them and try them again"))
     _users(add_group(commands, "user", "add users, set their roles, make sign-in links"))
     _tokens(add_group(commands, "token", "make and revoke API tokens"))
 
@@ -42,11 +45,28 @@ def _serving(commands: Any) -> None:
 def _keeping(commands: Any) -> None:
     backup = add_command(commands, "backup", "backups.backup", "write all data to one file", False)
     backup.add_argument("file")
+    backup.set_defaults(check=check_backup_name)
     restore = add_command(
         commands, "restore", "backups.restore", "fill an empty home from one", False
     )
     restore.add_argument("file")
     restore.set_defaults(migrate=False)
+
+
+def _jobs(commands: Any) -> None:
+    def command(name: str, handler: str, summary: str) -> Any:
+        parser = add_command(commands, name, f"jobs.{handler}", summary, project=False)
+        parser.add_argument("--project", help="default: every project")
+        return parser.add_argument
+
+    add = command("list", "list_jobs", "list unfinished jobs, then the latest others")
+    add("--state", choices=JOB_STATES)
+    add("--last", type=count, default=20, metavar="N", help="how many others (default: 20)")
+    for name, summary in {
+        "cancel": "end a queued or running job",
+        "retry": "run a failed or cancelled job again",
+    }.items():
+        command(name, name, summary)("id", type=int, help="as `evalhub job list` shows it")
 
 
 def _users(commands: Any) -> None:
