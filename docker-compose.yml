@@ -48,6 +48,8 @@ services:
   postgres:
     image: postgres:18
     restart: unless-stopped
+    # Each worker has a few connections, and each engine's run one.
+    command: [postgres, -c, max_connections=300]
     shm_size: 256mb
     environment:
       POSTGRES_USER: evalhub

@@ -9,6 +9,7 @@ import dj_database_url
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
 from evalhub import environment, home
+from evalhub.formats import limits
 from evalhub.navigation import SIDEBAR
 from evalhub.tuning import tune_process
 from scoring import InputError
@@ -34,6 +35,9 @@ ALLOWED_HOSTS = [
 ]
 ROOT_URLCONF = "evalhub.urls"
 WSGI_APPLICATION = "evalhub.wsgi.application"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = limits.REQUEST_FIELDS
+DATA_UPLOAD_MAX_NUMBER_FILES = limits.REQUEST_FILES
 TIME_ZONE = "UTC"
 USE_I18N = False
 FORMAT_MODULE_PATH = "evalhub.locale"
@@ -105,6 +109,8 @@ STORAGES = {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
         "OPTIONS": {
             "location": os.environ.get("EVALHUB_FILES") or home.home() / "files",
+            "file_permissions_mode": 0o600,
+            "directory_permissions_mode": 0o700,
             "allow_overwrite": True,
         },
     },
@@ -116,9 +122,19 @@ WHITENOISE_USE_FINDERS = True  # serves from the installed packages, with no col
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler", "level": "WARNING"}},
-    "root": {"handlers": ["console"]},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "formatters": {"discreet": {"()": "evalhub.logs.DiscreetFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "WARNING"},  # named, so that they lose Django's own handlers
+        "django.server": {"level": "INFO", "propagate": True},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},  # it warns whenever a request waits for a thread
+        "celery": {"level": "ERROR"},
+        "celery.beat": {"level": "CRITICAL"},  # it logs every tick that the broker misses
+        "kombu": {"level": "ERROR"},
+        "psycopg": {"level": "ERROR"},
+    },
 }
 
 AUTH_USER_MODEL = "accounts.User"
@@ -164,6 +180,11 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["evalhub.accounts.rest.RolePermission"],
+    "DEFAULT_PARSER_CLASSES": [
+        "evalhub.accounts.parsers.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["evalhub.accounts.rest.Filters"],
     "DEFAULT_PAGINATION_CLASS": "evalhub.accounts.rest.Pages",
@@ -212,7 +233,7 @@ JOB_HANDLERS = {
 }
 CHORES = {
     "often": [
-        "evalhub.jobs.services.sweep",
+        "evalhub.jobs.dispatch.sweep",
         "evalhub.reports.alerts.look_around",
         "evalhub.schedules.services.advance_all",
     ],

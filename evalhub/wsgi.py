@@ -5,4 +5,4 @@ from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.settings")
 application = get_wsgi_application()
-import_module("evalhub.urls")  # before the server forks, so that no first request waits for it
+import_module("evalhub.urls")  # so that no first request waits for it

@@ -1,13 +1,13 @@
 """Gives short answers to requests that cannot be served, and names who makes the others."""
 
 from collections.abc import Callable
+from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponse
 
 from evalhub.accounts.changes import Actor, acting
+from evalhub.accounts.refusals import PAST_A_LIMIT, body_limit, refusal
 from evalhub.accounts.validation import as_refusal
-from evalhub.formats.limits import FILE_BYTES
 
 
 class RefusalMiddleware:
@@ -16,15 +16,27 @@ class RefusalMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > FILE_BYTES:
-            return _refusal(request, f"An upload may be {FILE_BYTES // 1024**3} GB at most.", 413)
+        limit = body_limit(request.path, request.content_type or "")
+        if length.isdecimal() and int(length) > limit.size:
+            return refusal(request.path, limit.reason, 413)
         if "%00" in request.get_full_path():
-            return _refusal(request, "An address cannot hold a NUL character.", 400)
+            return refusal(request.path, "An address cannot hold a NUL character.", 400)
         return self.get_response(request)
 
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        """Parse a page's form before the CSRF check does, whose errors no middleware is shown."""
+        if not getattr(view, "csrf_exempt", False):
+            try:
+                request.POST  # noqa: B018
+            except tuple(PAST_A_LIMIT) as error:
+                return self.process_exception(request, error)
+        return None
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        refusal = as_refusal(error)
-        return _refusal(request, str(refusal), 400) if refusal else None
+        if reason := PAST_A_LIMIT.get(type(error)):
+            return refusal(request.path, reason, 413)
+        refused = as_refusal(error)
+        return refusal(request.path, str(refused), 400) if refused else None
 
 
 def actor_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -34,9 +46,3 @@ def actor_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable
             return respond(request)
 
     return named
-
-
-def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": reason}, status=status)
-    return render(request, "refused.html", {"reason": reason}, status=status)

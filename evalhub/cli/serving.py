@@ -13,6 +13,7 @@ from evalhub.accounts.models import Project, User
 from evalhub.cli.output import GATE_FAILED, present, say
 from evalhub.cli.work import running_jobs
 from evalhub.embedded import postgres, supervisor
+from evalhub.jobs import pulses
 from evalhub.jobs import services as jobs
 
 PARTS = ["web", "worker", "beat"]
@@ -81,7 +82,7 @@ def health(options: Namespace) -> int:
     """Getting this far has shown that the database answers."""
     from evalhub.jobs.broker import app
 
-    problem = "No worker has heard from beat lately." * jobs.are_stalled()
+    problem = " ".join(pulses.stalls())
     try:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from evalhub.accounts.models import Project
 from evalhub.accounts.validation import named
+from evalhub.cli.errors import JobCrashed
 from evalhub.cli.output import say
 from evalhub.cli.progress import bar
 from evalhub.corpora.models import Corpus
@@ -41,11 +42,13 @@ def running_jobs(strict: bool = True) -> Iterator[None]:
 
 
 def finish(queued: Sequence[Job], strict: bool = True) -> None:
-    """If `strict`, a job that goes wrong ends the command."""
+    """If `strict`, a job that goes wrong or is cancelled ends the command."""
     for job in queued:
         with bar(job.title) as show:
             jobs.finish(job, show)
-        if strict and job.went_wrong:
+        if strict and job.state == Job.State.CRASHED:
+            raise JobCrashed(f"{job.title}: {job.reason}")
+        if strict and job.ended_undone:
             raise InputError(f"{job.title}: {job.reason}")
         if job.reason:
             say(f"{job.title}: {job.reason}")

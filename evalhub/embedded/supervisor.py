@@ -2,23 +2,28 @@
 
 import ctypes
 import os
+import secrets
 import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPException
 
+from evalhub.embedded import leftovers, survivor
+from evalhub.jobs.queues import ANY, QUEUES, Queue
 from scoring import InputError
 
 _GRACE_SECONDS = 5
-_MOST_STARTS_A_MINUTE = 6
+_MOST_FAILURES_A_MINUTE = 5
+_WEB_PROCESSES = 2
 _SET_PARENT_DEATH_SIGNAL = 1  # PR_SET_PDEATHSIG
 _ANY_ADDRESS = {"0.0.0.0", "::"}
 _CELERY = "celery --quiet --skip-checks --app evalhub.jobs.broker"
+_OUR_MARK = secrets.token_hex(8)
 
 
 @dataclass
@@ -27,15 +32,23 @@ class Child:
     command: str
     environment: dict[str, str]
     listener: socket.socket | None = None
-    starts: list[float] = field(default_factory=list)
+    process: subprocess.Popen[bytes] | None = None
+    failures: list[float] = field(default_factory=list)
+    mark: str = field(default_factory=lambda: _OUR_MARK + secrets.token_hex(8))
 
-    def start(self) -> None:
-        self.starts = [at for at in self.starts if at > time.monotonic() - 60] + [time.monotonic()]
-        if len(self.starts) > _MOST_STARTS_A_MINUTE:
-            raise InputError(f"The {self.name} keeps stopping, with status {self.process.poll()}.")
-        self.process: subprocess.Popen[bytes] = subprocess.Popen(
+    def keep_running(self) -> None:
+        if self.process is None:
+            self._start()
+        elif (status := self.process.poll()) is not None:
+            self.kill()  # whatever it had started
+            if status > 0:  # one that was killed, as for a job's memory, is not at fault
+                self._count_failure(status)
+            self._start()
+
+    def _start(self) -> None:
+        self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", *self.command.split()],
-            env=self.environment,
+            env=self.environment | {leftovers.MARK: self.mark},
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
             pass_fds=[self.listener.fileno()] if self.listener else [],
@@ -43,15 +56,17 @@ class Child:
             preexec_fn=_end_with_parent,
         )
 
-    def stop(self) -> None:
-        """Requests get time to end. Jobs need none: one that is cut short is taken up again."""
-        if self.listener:
-            self.process.terminate()
-            with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
-                self.process.wait(_GRACE_SECONDS)
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+    def _count_failure(self, status: int) -> None:
+        now = time.monotonic()
+        self.failures = [*(at for at in self.failures if at > now - 60), now]
+        if len(self.failures) > _MOST_FAILURES_A_MINUTE:
+            raise InputError(f"The {self.name} keeps stopping, with status {status}.")
+
+    def kill(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+            leftovers.kill(self.mark)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -73,68 +88,85 @@ def address_of(listener: socket.socket) -> str:
 def children(
     parts: list[str], listener: socket.socket | None, workers: int, url: str
 ) -> list[Child]:
-    environment, found = os.environ | {"EVALHUB_URL": url}, []
+    environment = os.environ | {"EVALHUB_URL": url}
+    found = []
     if listener:
-        hosts = f"{os.environ.get('EVALHUB_ALLOWED_HOSTS', '')} {listener.getsockname()[0]}"
-        command = (
-            f"gunicorn evalhub.wsgi --bind fd://{listener.fileno()} --workers 2 --threads 4 "
-            "--preload --graceful-timeout 3 --log-level warning --no-control-socket"
-        )
-        found = [
-            Child("web server", command, environment | {"EVALHUB_ALLOWED_HOSTS": hosts}, listener)
-        ]
-    for queue, processes in {"any": workers, "quick": 1}.items() if "worker" in parts else ():
-        command = (
-            f"{_CELERY} worker --queues {queue} --concurrency {processes} --loglevel error "
-            "--without-gossip --without-mingle --without-heartbeat"
-        )
-        found.append(Child(f"worker for {queue} jobs", command, environment))
+        found += [_web_server(listener, environment) for _ in range(_WEB_PROCESSES)]
+    if "worker" in parts:
+        for queue in QUEUES.values():
+            found += [_worker(queue, environment) for _ in range(workers if queue == ANY else 1)]
     if "beat" in parts:
-        found.append(Child("scheduler", f"{_CELERY} beat --loglevel critical", environment))
+        found.append(Child("scheduler", f"{_CELERY} beat", environment))
     return found
+
+
+def _web_server(listener: socket.socket, environment: dict[str, str]) -> Child:
+    hosts = f"{os.environ.get('EVALHUB_ALLOWED_HOSTS', '')} {listener.getsockname()[0]}"
+    command = f"evalhub.embedded.web {listener.fileno()}"
+    return Child("web server", command, environment | {"EVALHUB_ALLOWED_HOSTS": hosts}, listener)
+
+
+def _worker(queue: Queue, environment: dict[str, str]) -> Child:
+    """One process, and never Celery's pool of them: those share a lock, and one that is killed
+    while it waits for work takes the lock with it, which stops the others for good."""
+    pool = "solo" if queue.threads == 1 else "threads"
+    command = (
+        f"{_CELERY} worker --queues {queue.name} --pool {pool} --concurrency {queue.threads} "
+        "--without-gossip --without-mingle --without-heartbeat"
+    )
+    return Child(f"worker for {queue.label}", command, environment)
 
 
 @contextmanager
 def running(wanted: list[Child]) -> Iterator[None]:
     """Start everything, and yield once the web server answers."""
-    try:
-        for child in wanted:
-            child.start()
-        for child in wanted:
-            if child.listener:
-                _wait_for_answer(child, address_of(child.listener))
-        yield
-    finally:
-        for child in reversed(wanted):
-            if child.starts:
-                child.stop()
+    listener = next((child.listener for child in wanted if child.listener), None)
+    with survivor.standing_by(_OUR_MARK):
+        try:
+            _keep_running(wanted)
+            while listener and not _answers(address_of(listener)):
+                _keep_running(wanted)
+            yield
+        finally:
+            _stop(wanted)
 
 
 def watch(wanted: list[Child], keep_database_up: Callable[[], None]) -> None:
-    """Return only by an exception: an interrupt, or a process that keeps ending."""
+    """Return only by an exception: an interrupt, or a process that keeps failing."""
     while True:
         keep_database_up()
-        for child in wanted:
-            if child.process.poll() is not None:
-                child.stop()
-                child.start()
+        _keep_running(wanted)
         time.sleep(0.5)
 
 
+def _keep_running(wanted: list[Child]) -> None:
+    for child in wanted:
+        child.keep_running()
+
+
+def _stop(wanted: list[Child]) -> None:
+    """Requests get time to end. Jobs need none: one that is cut short is taken up again."""
+    servers = [child.process for child in wanted if child.listener and child.process]
+    for server in servers:
+        server.terminate()
+    with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+        for server in servers:
+            server.wait(_GRACE_SECONDS)
+    for child in wanted:
+        child.kill()
+
+
 def _end_with_parent() -> None:
+    """Not by SIGTERM, on which a worker waits for its job, however long that takes."""
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGTERM)
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
-def _wait_for_answer(server: Child, address: str) -> None:
-    while server.process.poll() is None:
-        connection = HTTPConnection(address, timeout=2)
+def _answers(address: str) -> bool:
+    with closing(HTTPConnection(address, timeout=2)) as connection:
         try:
             connection.request("GET", "/healthz")
             connection.getresponse()
-            return
-        except TimeoutError:
-            pass
-        finally:
-            connection.close()
-    raise InputError(f"The web server did not start: its status was {server.process.returncode}.")
+        except (TimeoutError, ConnectionError, HTTPException):  # it is starting, or was killed
+            return False
+    return True

@@ -5,6 +5,13 @@ FILE_BYTES = 2048 * MEGABYTE
 """As uploaded, and once unpacked."""
 IN_MEMORY_BYTES = 50 * MEGABYTE
 """For SGML and PO, which are read whole."""
+REQUEST_BYTES = 50 * MEGABYTE
+"""For JSON or a form's fields, which are read whole. Uploaded files are not."""
+PUBLIC_REQUEST_BYTES = 5 * MEGABYTE // 2
+"""Outside the console and the API, where no account is needed."""
+HEADER_BYTES = 64 * 1024
+REQUEST_FIELDS = 10_000
+REQUEST_FILES = 100
 XLSX_MEMORY_BYTES = 1536 * MEGABYTE
 XML_UNIT_CHARACTERS = 30_000_000
 LINE_CHARACTERS = 10_000_000

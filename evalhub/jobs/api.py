@@ -28,5 +28,11 @@ class JobViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
-        """Queue a failed job's work as a new job."""
+        """Queue a failed or cancelled job's work as a new job."""
         return accepted(services.retry(self.get_object()))
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """End a queued or running job. One that has ended in another way is refused."""
+        return Response(JobSerializer(services.cancel(self.get_object())).data)

@@ -8,17 +8,37 @@ from django.db import Error, connection
 
 
 @contextmanager
-def held(kind: str, number: int | str, *, wait: bool = True) -> Iterator[bool]:
+def held(
+    kind: str, number: int | str, *, wait: bool = True, shared: bool = False
+) -> Iterator[bool]:
     """Hold the lock, and yield whether it was had. With `wait` it always is."""
-    digest = hashlib.sha256(f"{kind}:{number}".encode()).digest()
-    key = int.from_bytes(digest[:8], signed=True)
-    acquired = _call("pg_advisory_lock" if wait else "pg_try_advisory_lock", key) is not False
+    key = _key(kind, number)
+    function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+    mode = "_shared" if shared else ""
+    acquired = _call(function + mode, key) is not False
     try:
         yield acquired
     finally:
         if acquired:
             with suppress(Error):  # a lost connection has let go already
-                _call("pg_advisory_unlock", key)
+                _call(f"pg_advisory_unlock{mode}", key)
+
+
+def is_held(kind: str, number: int | str) -> bool:
+    """It looks without taking the lock, and so gets in nobody's way."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database
+               WHERE locktype = 'advisory' AND datname = current_database()
+               AND (classid::bigint << 32 | objid::bigint) = %s""",
+            [_key(kind, number)],
+        )
+        return bool(cursor.rowcount)
+
+
+def _key(kind: str, number: int | str) -> int:
+    digest = hashlib.sha256(f"{kind}:{number}".encode()).digest()
+    return int.from_bytes(digest[:8], signed=True)
 
 
 def _call(function: str, key: int) -> object:

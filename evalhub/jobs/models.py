@@ -58,11 +58,20 @@ class Job(InProject):
     def went_wrong(self) -> bool:
         return self.state in self.WENT_WRONG
 
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in self.UNFINISHED
+
+    @property
+    def ended_undone(self) -> bool:
+        return self.went_wrong or self.state == self.State.CANCELLED
+
 
 class Pulse(models.Model):
-    """One row, for the last time that beat, the broker and a worker all worked."""
+    """The last time that beat, or a worker of one queue, was heard through the broker."""
 
+    name = models.CharField(max_length=30, primary_key=True)
     time = models.DateTimeField()
 
     def __str__(self) -> str:
-        return str(self.time)
+        return f"{self.name} at {self.time}"

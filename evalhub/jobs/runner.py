@@ -54,7 +54,9 @@ def due() -> QuerySet[Job]:
     return jobs.order_by("-quick", "id")
 
 
-def run(job_id: int, on_progress: Progress | None = None) -> bool:
+def run(
+    job_id: int, on_progress: Progress | None = None, on_start: Callable[[], None] | None = None
+) -> bool:
     """False if the job is not due or someone holds it. A running job that nobody holds has lost
     its worker, and is taken up again."""
     with held("job", job_id, wait=False) as mine:
@@ -73,8 +75,10 @@ def run(job_id: int, on_progress: Progress | None = None) -> bool:
                 on_progress(share)
 
         started = {"state": Job.State.RUNNING, "progress": 0, "started": timezone.now()}
-        if not row.update(attempts=F("attempts") + 1, **started):
+        if not row.update(attempts=F("attempts") + 1, reason="", **started):
             return False
+        if on_start:
+            on_start()
         with in_group(job.group), acting(Actor(lambda: job.asked_by, "job")), _running(job):
             outcome = _outcome(job, report)
         if outcome["state"] == Job.State.DONE:  # its result is stored, even if it was cancelled
@@ -94,7 +98,8 @@ def _running(job: Job) -> Iterator[None]:
 
 def tell(news: str) -> None:
     """Show beside the running job why it is slow, such as a try that has failed."""
-    Job.objects.filter(pk=_current_job.get(), state=Job.State.RUNNING).update(reason=news)
+    if job_id := _current_job.get():
+        Job.objects.filter(pk=job_id, state=Job.State.RUNNING).update(reason=news)
 
 
 def still_there(model: type[M], pk: int) -> M:

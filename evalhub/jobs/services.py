@@ -1,11 +1,8 @@
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import timedelta
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -14,17 +11,13 @@ from django.db.models.functions import Now
 
 from evalhub.accounts.changes import actor_name, record
 from evalhub.accounts.models import Project
-from evalhub.jobs import runner
+from evalhub.jobs import dispatch, pulses, runner
 from evalhub.jobs.locks import held
-from evalhub.jobs.models import Job, Pulse
+from evalhub.jobs.models import Job
+from evalhub.jobs.queues import queues_for
 from scoring import InputError
 
-QUICK, ANY = "quick", "any"
-"""The queues. A process that listens to the first takes only quick jobs."""
-STALLED_AFTER = timedelta(minutes=2)
-_WOKEN_A_SWEEP = 8
-_WAKE_SECONDS = 10
-logger = logging.getLogger(__name__)
+STALLED_AFTER = pulses.STALLED_AFTER
 _kept: ContextVar[list[Job] | None] = ContextVar("kept_jobs", default=None)
 
 
@@ -39,16 +32,20 @@ def enqueue(project: Project, kind: str, title: str, quick: bool = False, **argu
     if (kept := _kept.get()) is not None:
         kept.append(job)
     else:
-        transaction.on_commit(partial(_wake, quick))
+        for queue in queues_for(job):
+            transaction.on_commit(partial(dispatch.call, queue))
     return job
 
 
 def retry(job: Job) -> Job:
-    if not job.went_wrong:
-        raise InputError(f"Only a failed job can be tried again, and this one is {job.state}.")
+    if not job.ended_undone:
+        raise InputError(
+            f"Only a failed or cancelled job can be tried again, and this one is {job.state}."
+        )
     return enqueue(job.project, job.kind, job.title, job.quick, **job.arguments)
 
 
+@transaction.atomic
 def cancel(job: Job) -> Job:
     """A running job stops when it next reports its progress."""
     ending = {"reason": f"Cancelled by {actor_name()}.", "finished": Now()}
@@ -97,47 +94,16 @@ def finish(job: Job, on_progress: runner.Progress) -> None:
         time.sleep(0.1)
 
 
-def work(queue: str) -> None:
-    """Run the first job that nobody holds, and then call for the next."""
-    jobs = runner.due().filter(quick=True) if queue == QUICK else runner.due()
-    if any(runner.run(job_id) for job_id in jobs.values_list("pk", flat=True)[:200]):
-        _send(queue)
-
-
-def _unheld() -> Iterator[Job]:
-    for job in runner.due().only("quick")[:200]:
-        with held("job", job.pk, wait=False) as free:
-            pass
-        if free:
-            yield job
-
-
-def sweep() -> None:
-    """Call for workers while jobs wait: a message or a worker may have been lost."""
-    Pulse.objects.update_or_create(pk=1, defaults={"time": Now()})
-    for job in islice(_unheld(), _WOKEN_A_SWEEP):
-        _wake(job.quick)
-
-
 def are_stalled() -> bool:
-    return not Pulse.objects.filter(time__gt=Now() - STALLED_AFTER).exists()
+    return bool(pulses.stalls())
 
 
 def excuse_interrupted() -> None:
     """An orderly stop is not a job's fault, so it does not count towards its attempts."""
-    stopped = Job.objects.filter(pk__in=[job.pk for job in _unheld()], state=Job.State.RUNNING)
-    stopped.update(state=Job.State.QUEUED, attempts=F("attempts") - 1)
-
-
-def _wake(quick: bool) -> None:
-    for queue in (QUICK, ANY) if quick else (ANY,):
-        _send(queue)
-
-
-def _send(queue: str) -> None:
-    from evalhub.jobs.broker import app  # commands that run their own jobs never load Celery
-
-    try:
-        app.send_task("work", [queue], queue=queue, expires=_WAKE_SECONDS)
-    except Exception as error:  # each broker has errors of its own
-        logger.warning("The broker cannot be reached, so jobs wait for the next sweep: %s", error)
+    running = Job.objects.filter(state=Job.State.RUNNING)
+    for job_id in running.values_list("pk", flat=True):
+        with held("job", job_id, wait=False) as lost_its_worker:
+            if lost_its_worker:
+                running.filter(pk=job_id).update(
+                    state=Job.State.QUEUED, attempts=F("attempts") - 1, reason=""
+                )

@@ -8,15 +8,16 @@ from django.conf import settings
 from django.db import Error
 from django.utils.module_loading import import_string
 
-from evalhub.jobs import services
+from evalhub.jobs import dispatch
 from evalhub.jobs.broker import app
+from evalhub.jobs.queues import QUEUES, QUICK
 
 logger = logging.getLogger(__name__)
 
 
 @app.task(name="work", throws=(Error,))
 def work(queue: str) -> None:
-    services.work(queue)
+    dispatch.work(QUEUES[queue])
 
 
 @app.task(name="chores", throws=(Error,))
@@ -32,4 +33,4 @@ def chores(which: str) -> None:
 
 @worker_ready.connect
 def sweep_at_start(**_: Any) -> None:
-    chores.apply_async(["often"], queue=services.QUICK)
+    chores.apply_async(["often"], queue=QUICK.name)

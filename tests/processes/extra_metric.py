@@ -1,4 +1,4 @@
-"""A metric as another package would add it. It can be held up, to catch a job in the middle."""
+"""A metric as another package would add it. It can be broken, or held up in mid-job."""
 
 import os
 import time
@@ -14,6 +14,8 @@ class ExactMatch(Metric):
     label = "Exact"
 
     def statistics(self, batch):
+        if os.environ.get("BROKEN"):
+            raise ZeroDivisionError
         if gate := os.environ.get("GATE"):
             Path(f"{gate}.pid").write_text(str(os.getpid()))
             while not Path(gate).exists():

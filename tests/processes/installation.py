@@ -36,9 +36,9 @@ class Installation:
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
-    def start(self, *arguments):
+    def start(self, *arguments, stderr=None):
         command = [self.program, *map(str, arguments)]
-        return subprocess.Popen(command, stdout=subprocess.PIPE, **self.options)
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, **self.options)
 
     def configure(self, text):
         (self.home / "config.toml").write_text(text)
@@ -65,16 +65,16 @@ class Installation:
                 process.kill()
 
     @contextmanager
-    def running(self, *arguments):
-        with self.start(*arguments) as process:
+    def running(self, *arguments, stderr=None):
+        with self.start(*arguments, stderr=stderr) as process:
             try:
                 yield process
             finally:
                 process.send_signal(signal.SIGINT)
 
     @contextmanager
-    def serving(self, command="serve", *options, port=0):
-        with self.running(command, *options, "--port", port, "--json") as process:
+    def serving(self, command="serve", *options, port=0, stderr=None):
+        with self.running(command, *options, "--port", port, "--json", stderr=stderr) as process:
             yield Site.of(self, process)
 
 

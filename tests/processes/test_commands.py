@@ -88,7 +88,7 @@ def test_import_submit_results_and_export_with_no_server(evalhub, write):
     assert row["references"] == REFERENCE[:1]
     assert row["translations"] == {"mt@1": OUTPUT[0], "mt@2": REFERENCE[0]}
     assert "no corpus 'd'. There are: c" in evalhub.run("results", "d", status=2).stderr
-    eventually(lambda: not evalhub.processes(), seconds=2)
+    eventually(lambda: not evalhub.processes())
 
 
 def test_several_first_commands_can_share_a_new_home(unused):
@@ -97,7 +97,7 @@ def test_several_first_commands_can_share_a_new_home(unused):
     token = unused.json("token", "add", "user1", "--read-only")
     unused.run("token", "revoke", token["id"])
     assert unused.json("token", "list", "user1") == {"tokens": []}
-    eventually(lambda: not unused.processes(), seconds=2)
+    eventually(lambda: not unused.processes())
 
 
 def test_a_port_in_use_gets_a_message(site):
@@ -112,7 +112,7 @@ def test_serve_starts_again_after_kill_9(evalhub):
         site.process.kill()
     with evalhub.serving() as site:
         assert site.call("projects/?name=kept")["count"] == 1
-    eventually(lambda: not evalhub.processes(), seconds=10)
+    eventually(lambda: not evalhub.processes())
 
 
 def test_manage_py_works_as_in_any_django_project(site):
@@ -148,3 +148,20 @@ def test_two_commands_at_once_store_one_version_and_one_ranking(evalhub):
     twice("submit", "c", "mt@1", DEMO / "Apertium-1.en")
     evalhub.run("ranker", "train", "r", "--on", "c:mt", "--method", "m5p")
     twice("rank", "r", "--on", "c:mt")
+
+
+def test_a_report_under_a_false_name_is_refused_before_any_job(site, tmp_path):
+    project = site.call("projects/", {"name": "misnamed"})["id"]
+    site.installation.run("report", "--project=misnamed", "-o", tmp_path / "x.pdf", status=2)
+    assert site.call(f"jobs/?project={project}")["count"] == 0
+    assert not (tmp_path / "x.pdf").exists()
+
+
+@pytest.mark.parametrize("command", ["score {ref} -i {ref} -m exact", "submit c mt@1 {ref}"])
+def test_a_crash_in_a_command_or_its_job_has_a_status_of_its_own(evalhub, plugin, write, command):
+    reference = write("ref", REFERENCE)
+    evalhub.run("import", "corpus", "c", "--reference", reference, "-l", "de-en")
+    evalhub.environment |= {"PYTHONPATH": plugin, "BROKEN": "yes"}
+    with evalhub.start(*command.format(ref=reference).split(), stderr=subprocess.PIPE) as process:
+        assert "ZeroDivisionError" in process.communicate()[1]
+    assert process.returncode == 3
