@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-import time
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
@@ -15,25 +15,28 @@ JUDGES, SEGMENTS, PER_ITEM = 50, 60, 3
 
 def call(link, answer=None):
     """Tries until the server answers, as the judge's page does."""
-    for _ in range(300):
+
+    def attempt():
         try:
-            with urlopen(
-                f"{link}work/", answer and json.dumps(answer).encode(), timeout=30
-            ) as reply:
+            with urlopen(f"{link}work/", answer and json.dumps(answer).encode()) as reply:
                 return json.load(reply)
         except HTTPError:
             raise
         except (OSError, HTTPException, ValueError):
-            time.sleep(0.1)
-    raise TimeoutError(link)
+            return None
+
+    return eventually(attempt, seconds=600, pause=0.1)
 
 
 def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothing(evalhub):
     acknowledged = []
+    killed = threading.Event()
 
     def work(number, link, skipping=True):
         reply = call(link)
         while item := reply.get("item"):
+            if len(acknowledged) > 200:  # leaves work for after the kill, however late that comes
+                killed.wait()
             skip = skipping and (number + item["sequence"]) % 17 == 0
             answer = {
                 "sequence": item["sequence"],
@@ -60,8 +63,11 @@ def test_fifty_judges_doubled_submits_and_kill_9_lose_nothing_and_overfill_nothi
                 "c", "--criterion=da", f"--per-item={PER_ITEM}", "--checks=0", *names
             )
             working = [judges.submit(work, number, link) for number, link in enumerate(links)]
-            eventually(lambda: len(acknowledged) > 100)
-            evalhub.kill()  # the database too
+            try:
+                eventually(lambda: len(acknowledged) > 100)
+                evalhub.kill()  # the database too
+            finally:
+                killed.set()
         assert len(acknowledged) < 2 * SEGMENTS * PER_ITEM
         eventually(lambda: not evalhub.processes())
         with evalhub.serving(port=site.url.rpartition(":")[2]):

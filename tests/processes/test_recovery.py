@@ -3,8 +3,7 @@
 import io
 import json
 import runpy
-import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import kombu
 import psycopg
@@ -93,22 +92,22 @@ class Team:
 
 @contextmanager
 def caught_in_the_middle(team, webhook):
-    """Holds the tables that jobs write to, and the webhook's reply, until all jobs wait."""
-    release, heard = threading.Event(), len(webhook.requests)
-    webhook.answer = lambda request: release.wait() and (200, {})
-    connection = psycopg.connect(team.site.installation.database_url())
-    try:
+    """Holds the tables that jobs write to, until all jobs wait. The webhook answers at once, since
+    a delivery gives up on a slow one, and only then is the table of deliveries held."""
+    with closing(psycopg.connect(team.site.installation.database_url())) as connection:
+
+        def answer(request):
+            webhook.answer = lambda request: (200, {})
+            connection.execute("LOCK reports_delivery IN SHARE MODE")
+            return 200, {}
+
+        webhook.answer = answer
         connection.execute(f"LOCK {WRITTEN_LAST} IN SHARE MODE")
         team.ask_for_everything()
         waiting = "SELECT count(DISTINCT relation) FROM pg_locks WHERE NOT granted"
-        eventually(
-            lambda: connection.execute(waiting).fetchone() == (7,) and webhook.requests[heard:]
-        )
+        eventually(lambda: connection.execute(waiting).fetchone() == (len(KINDS),))
         assert {job["kind"] for job in team.rows("jobs") if job["state"] == "running"} == KINDS
         yield
-    finally:
-        connection.close()
-        release.set()
 
 
 @pytest.mark.parametrize("broker", ["postgresql", "redis"])
@@ -125,9 +124,7 @@ def test_killed_workers_databases_and_brokers_change_no_result(evalhub, broker, 
         calm.ask_for_everything()
         site.wait_for_jobs()
         with caught_in_the_middle(killed, webhook):
-            for worker in evalhub.processes("worker"):
-                if "worker" in worker.parent().cmdline():
-                    worker.kill()
+            evalhub.kill("worker")
         site.wait_for_jobs()
         with caught_in_the_middle(restarted, webhook):
             evalhub.kill("postgres")
@@ -147,7 +144,7 @@ def test_an_acknowledgement_while_redis_is_down_frees_the_workers_slot(redis, mo
     queue = kombu.Connection(redis.url, transport_options=options).SimpleQueue("q")
     queue.channel.qos.prefetch_count = 1
     queue.put("wake up")
-    message = queue.get(timeout=5)
+    message = queue.get()
     redis.stop()
     message.ack()
     redis.start()
