@@ -1,7 +1,6 @@
 """Runs the commands of docker-compose.yml as plain processes, each with a home of its own."""
 
 import io
-import json
 import re
 import secrets
 import shutil
@@ -146,7 +145,6 @@ def check_backup(site, empty_home, path):
     assert "another secret" in empty_home.run("restore", path).stderr
     for command in (["results", "emails"], ["rank", "r", "--on", "emails:Apertium"]):
         assert empty_home.json(*command, *project) == live.json(*command, *project)
-    assert (
-        json.dumps(empty_home.json("report", "emails", *project)["summary"])
-        == '[["", "The ranker r@1 is now in use."]]'
-    )
+    *regressions, news = empty_home.json("report", "emails", *project)["summary"]
+    assert [tone for tone, _ in regressions] == ["worse"]
+    assert news == ["", "The ranker r@1 is now in use."]
