@@ -57,6 +57,7 @@ def bodies(home: Path, ids: dict[str, int]) -> dict[str, dict]:
         "delete campaign-detail": {"?": f"?judgments={judgments}"},
         "patch campaign-detail": {"state": "paused"},
         "patch corpus-detail": {"lowercase": True},
+        "patch importedmetric-detail": {"higher_is_better": False},
         "patch judge-detail": {"excluded": True},
     }
 
@@ -68,3 +69,5 @@ def make_way(method: str, path: str) -> None:
         connection.check_constraints()
     if path.endswith("/retry/"):
         Job.objects.update(state=Job.State.FAILED)
+    if path.endswith("/cancel/"):
+        Job.objects.update(state=Job.State.QUEUED)

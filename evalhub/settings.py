@@ -231,6 +231,8 @@ JOB_HANDLERS = {
     "report": "evalhub.reports.tasks.make_report",
     "deliver": "evalhub.reports.delivery.deliver",
 }
+# What holds the names of corpora, systems and versions as text, and must follow a new one.
+ON_RENAME = ["evalhub.rankers.renaming.follow_rename"]
 CHORES = {
     "often": [
         "evalhub.jobs.dispatch.sweep",

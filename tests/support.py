@@ -62,8 +62,3 @@ def eventually(condition, seconds=90, pause=0.05):
         assert time.monotonic() < deadline, "It did not happen in time."
         time.sleep(pause)
     return result
-
-
-def long(*values):
-    """A case that CI leaves out."""
-    return pytest.param(*values, marks=pytest.mark.long)

@@ -9,17 +9,9 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from evalhub.accounts import services
-from evalhub.accounts.console import (
-    LoggedAdmin,
-    ReadOnlyAdmin,
-    Request,
-    ScopedAdmin,
-    VisibleChoices,
-    form_page,
-    page,
-    site,
-)
+from evalhub.accounts.console import Request, form_page, page, site
 from evalhub.accounts.edits import edit
+from evalhub.accounts.lists import LoggedAdmin, ReadOnlyAdmin, ScopedAdmin, VisibleChoices
 from evalhub.accounts.models import Change, Membership, Project, Token, User
 from scoring import InputError
 

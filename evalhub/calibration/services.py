@@ -65,6 +65,11 @@ def stored(corpus: Corpus) -> dict[str, Any]:
     return {**calibration.result, "stale": stale, "estimates": found}
 
 
+def has_stale_study(corpus: Corpus) -> bool:
+    study = stored(corpus)
+    return bool(study["stale"] and study["correlations"])
+
+
 def estimates(corpus: Corpus) -> list[Estimate]:
     found = Calibration.objects.filter(corpus=corpus).values_list("inputs", "result__maps").first()
     if found is None:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from evalhub.calibration import services as calibration
 from evalhub.cli.exports import write
 from evalhub.cli.file_names import report_format
 from evalhub.cli.output import present
@@ -18,6 +19,10 @@ def report(options: Namespace) -> None:
     with running_jobs():
         for corpus in corpora or project.corpora.all():
             queue_scoring(corpus)
+    with running_jobs():
+        for corpus in corpora or project.corpora.all():
+            if calibration.has_stale_study(corpus):
+                calibration.refresh(corpus)
     with running_jobs():
         job = request_report(project, corpora, options.send)
     made = project.reports.get(request=job.arguments["request"])

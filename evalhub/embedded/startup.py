@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 import django
-from django.db import InterfaceError, OperationalError, connections
+from django.db import Error, InterfaceError, OperationalError, connections
 
 from evalhub.embedded.postgres import database
 from evalhub.home import database_url, has_no_database, home
@@ -25,6 +25,7 @@ def application(migrate: bool = True, may_begin: bool = True) -> Iterator[None]:
     with database():
         django.setup()
         from evalhub.accounts.changes import Actor, acting
+        from evalhub.accounts.validation import as_refusal
         from evalhub.embedded.permissions import close_earlier_files
 
         try:
@@ -35,10 +36,13 @@ def application(migrate: bool = True, may_begin: bool = True) -> Iterator[None]:
                 _upgrade()
             with acting(Actor(lambda: os.environ.get("USER") or "An operator", "command")):
                 yield
-        except (OperationalError, InterfaceError) as error:
-            raise InputError(
-                f"The database cannot be used: {str(error).splitlines()[0]}"
-            ) from error
+        except Error as error:
+            if refusal := as_refusal(error):
+                raise refusal from error
+            if isinstance(error, OperationalError | InterfaceError):
+                cause = str(error).splitlines()[0]
+                raise InputError(f"The database cannot be used: {cause}") from error
+            raise
         finally:
             connections.close_all()
 

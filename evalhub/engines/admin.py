@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from evalhub.accounts.console import (
-    ListOfPages,
     Request,
     editable,
     form_page,
@@ -20,6 +19,7 @@ from evalhub.accounts.console import (
     site,
     visible,
 )
+from evalhub.accounts.lists import ListOfPages
 from evalhub.accounts.models import Project
 from evalhub.engines import services
 from evalhub.engines.models import Engine

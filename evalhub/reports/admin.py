@@ -10,12 +10,7 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts import edits
 from evalhub.accounts.console import (
-    EditedByService,
-    ListOfPages,
-    ReadOnlyAdmin,
     Request,
-    ScopedAdmin,
-    VisibleChoices,
     editable,
     form_page,
     in_project,
@@ -23,6 +18,13 @@ from evalhub.accounts.console import (
     route,
     site,
     visible,
+)
+from evalhub.accounts.lists import (
+    EditedByService,
+    ListOfPages,
+    ReadOnlyAdmin,
+    ScopedAdmin,
+    VisibleChoices,
 )
 from evalhub.accounts.models import Project
 from evalhub.corpora.services import fingerprint

@@ -1,6 +1,6 @@
 """A report's tables. Each holds the figures of the page that it stands for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from evalhub.calibration import services as calibration
@@ -24,6 +24,8 @@ class Section(NamedTuple):
     explanation: str
     headings: list[str]
     rows: list[list[Any]]
+    remarks: Sequence[str] = ()
+    """Warnings and notes, to stand under the table."""
     chart: dict[str, Any] | None = None
 
     def without_empty(self, *optional: str) -> "Section":
@@ -61,25 +63,20 @@ class CorpusContents:
     def _leaderboard(self) -> Section:
         board, label = results.leaderboard(self.corpus, newest=True), self.metric.label
         lower = [one.label for one in self.metrics.values() if not one.higher_is_better]
-        explanation = [
+        explanation = (
             f"Each system's newest version, best first by {label}, whose true score is very "
-            f"likely between low and high. {_CLUSTERS} For {', '.join(lower)} lower is better.",
-            f"{label}: {self.metric.description}",
-            *board["notes"],
-        ]
+            f"likely between low and high. {_CLUSTERS} For {', '.join(lower)} lower is better. "
+            f"{label}: {self.metric.description}"
+        )
         labels = [metric.label for metric in self.metrics.values()]
-        headings = [
-            "Rank",
-            "Cluster",
-            "Version",
-            *labels,
-            f"{label} low",
-            f"{label} high",
-            "Warnings",
-        ]
-        rows = [self._row(entry) for entry in board["systems"] if entry["scores"]]
-        return Section("Leaderboard", " ".join(explanation), headings, rows).without_empty(
-            "Warnings"
+        entries = [entry for entry in board["systems"] if entry["scores"]]
+        warnings = [f"{_name(entry)}: {text}" for entry in entries for text in entry["warnings"]]
+        return Section(
+            "Leaderboard",
+            explanation,
+            ["Rank", "Cluster", "Version", *labels, f"{label} low", f"{label} high"],
+            list(map(self._row, entries)),
+            warnings + board["notes"],
         )
 
     def _row(self, entry: results.Entry) -> list[Any]:
@@ -87,14 +84,7 @@ class CorpusContents:
         cell = entry["scores"].get(self.metric.name)
         interval = [cell["low"], cell["high"]] if cell and not cell["stale"] else [None, None]
         name = f"{_name(entry)} (human)" if entry["human"] else _name(entry)
-        return [
-            entry["rank"],
-            entry["cluster"],
-            name,
-            *scores,
-            *interval,
-            " ".join(entry["warnings"]),
-        ]
+        return [entry["rank"], entry["cluster"], name, *scores, *interval]
 
     def _trends(self) -> Iterator[Section]:
         changing = {entry["system_id"] for entry in self.board["systems"] if entry["previous"]}
@@ -117,7 +107,7 @@ class CorpusContents:
                     for one, cell in cells
                     if cell and not cell["stale"]
                 ],
-                charts.history_chart(past),
+                chart=charts.history_chart(past),
             )
 
     def _judgments(self) -> Iterator[Section]:
@@ -171,9 +161,10 @@ def _judged(title: str, result: judged.CriterionResult) -> Section:
     ]
     return Section(
         title,
-        " ".join([explanation, _CLUSTERS, *judged.remarks_on(result)]),
+        f"{explanation} {_CLUSTERS}",
         ["Set", "Cluster", "Version", "Mean", "Low", "High", "Judgments", "Change"],
         rows,
+        judged.remarks_on(result),
     ).without_empty("Set", "Change")
 
 

@@ -19,7 +19,8 @@ def report_file(report: Report, kind: str) -> Export:
         sheets = {"What changed": [[report.title], *([text] for _, text in report.summary)]}
         for number, one in enumerate(report.sections, 1):
             name = f"{number} {one['title'].rpartition(': ')[2]}"
-            sheets[name] = [one["headings"], *one["rows"], [], [one["title"]], [one["explanation"]]]
+            texts = [*one["remarks"], one["title"], one["explanation"]]
+            sheets[name] = [one["headings"], *one["rows"], [], *([text] for text in texts)]
         return Export(report.title, kind, writers.workbook(sheets))
     blocks = [report.html] if kind == "html" else (_markdown if kind == "md" else _latex)(report)
     return Export(report.title, kind, writers.encoded(f"{block}\n\n" for block in blocks))
@@ -49,6 +50,7 @@ def _markdown(report: Report) -> Iterator[str]:
     for one in report.sections:
         yield f"## {_as_markdown(one['title'])}\n\n{_as_markdown(one['explanation'])}"
         yield _table(one, "pipe", _as_markdown)
+        yield from map(_as_markdown, one["remarks"])
 
 
 _LATEX = str.maketrans(
@@ -69,3 +71,4 @@ def _latex(report: Report) -> Iterator[str]:
     for one in report.sections:
         yield f"\\subsection*{{{_as_latex(one['title'])}}}\n{_as_latex(one['explanation'])}"
         yield _table(one, "latex_raw", _as_latex)
+        yield from map(_as_latex, one["remarks"])

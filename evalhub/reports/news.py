@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from evalhub.calibration.services import has_stale_study
 from evalhub.judging.counts import judgment_count
 from evalhub.reports.contents import CorpusContents
 from evalhub.scores import regressions, results
@@ -55,6 +56,8 @@ def news(contents: CorpusContents, before: dict[str, Any] | None) -> Iterator[Li
         yield "", f"There are {-added:,} fewer judgments."
     if lacks_scores(contents.corpus, contents.corpus.submissions.all()):
         yield "", "Some scores are stale, and are left out until they are scored again."
+    if has_stale_study(contents.corpus):
+        yield "", "The study of metrics against judges is stale, and is left out."
 
 
 def _of_versions(

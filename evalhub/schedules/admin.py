@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from evalhub.accounts.changes import record
 from evalhub.accounts.console import (
-    ListOfPages,
     Request,
     editable,
     form_page,
@@ -19,6 +18,7 @@ from evalhub.accounts.console import (
     site,
     visible,
 )
+from evalhub.accounts.lists import ListOfPages
 from evalhub.accounts.models import Project
 from evalhub.engines.models import Engine
 from evalhub.schedules import services

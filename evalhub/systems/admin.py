@@ -7,14 +7,8 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
 from evalhub.accounts import edits
-from evalhub.accounts.console import (
-    EditedByService,
-    Request,
-    ScopedAdmin,
-    VisibleChoices,
-    link,
-    site,
-)
+from evalhub.accounts.console import Request, link, site
+from evalhub.accounts.lists import EditedByService, ScopedAdmin, VisibleChoices
 from evalhub.systems.editing import edit_version
 from evalhub.systems.forms import MetadataField, VersionForm
 from evalhub.systems.models import Submission, System, Version

@@ -12,7 +12,7 @@ from scoring.metrics.base import Aggregate
 RESAMPLES = 1000
 SEED = 12345
 LEVEL = 0.05
-_FEW_UNITS = 20  # on fewer, a bootstrap alone fires up to 7% of the time
+_FEW_UNITS = 40  # on fewer, a bootstrap alone fires up to 7% of the time
 _TIE = 1e-9  # differences this close are equal, whatever order they were summed in
 
 

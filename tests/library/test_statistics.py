@@ -7,11 +7,11 @@ from sacrebleu.significance import PairedTest
 from scipy.stats import permutation_test
 
 import scoring
+from benchmarks.levels import EFFECT, equal_on_documents, false_alarms
 from evalhub.scores.results import change_of
 from scoring import paired_bootstrap, paired_randomisation, rank_clusters
 from scoring.metrics.ter import Ter
 from scoring.stats.resampling import interval
-from scoring.stats.units import units_of
 from tests.support import lines_of
 
 TESTS = [paired_bootstrap, paired_randomisation]
@@ -42,29 +42,11 @@ def test_intervals_cover_the_truth_nineteen_times_in_twenty(units):
     assert 0.93 <= np.mean([low <= 40 <= high for low, high in spans]) <= 0.97
 
 
-def equal_on_documents(random, documents, effect):
-    """Three systems' segments, summed by the rule. `effect` is how far each document suits one
-    system more than another."""
-    owners = np.repeat(np.arange(documents), random.integers(3, 30, documents))
-    lengths, positions = random.integers(5, 40, len(owners)), np.arange(len(owners))
-    rates = (random.beta(8, 12, documents) + random.normal(0, effect, (3, documents))).clip(0, 1)
-    units = units_of(positions, owners, real_documents=True)
-    tables = (
-        np.column_stack([edits, lengths]) for edits in random.binomial(lengths, rates[:, owners])
-    )
-    return units, [units.totals(table, positions) for table in tables]
-
-
-def false_alarms(systems):
-    pair = systems[:2]
-    return [*(test(Ter(), *pair) < 0.05 for test in TESTS), max(rank_clusters(Ter(), systems)) > 1]
-
-
 @pytest.mark.parametrize("documents", range(2, 41))
 def test_no_claim_beyond_the_documents_is_false_more_often_than_the_level(documents):
     random, alarms = np.random.default_rng(documents), []
     for _ in range(TRIALS):
-        units, systems = equal_on_documents(random, documents, effect=0.05)
+        units, systems = equal_on_documents(random, documents, EFFECT)
         if units.few_documents:
             assert units.few_documents == documents < 6
             # The claim is then about these documents, on which the systems must be equal.

@@ -144,3 +144,31 @@ def test_a_lead_trains_a_ranker_and_moves_its_threshold(site, page, data):
     expect(page.locator("#ranked .tag.done")).to_have_count(10)
     ranked = site.installation.json("rank", "news", "--on", "new:mt", "--project", "publisher")
     assert [one["accepted"] for one in ranked["documents"]] == [True] * 10 + [False] * 10
+
+
+def test_a_lead_confirms_a_doubtful_upload_then_moves_renames_and_deletes_it(site, page, write):
+    reference = write("reference.txt", ["the cat sat down", "it rained"])
+    corpus = site.import_corpus("amender", languages="de-en", references=reference.open("rb"))
+    site.submit(corpus, "mt@1", io.BytesIO(b"a cat sat\nrain\n"))
+    sign_in(site, page, "amender")
+    page.get_by_role("link", name="Upload a version").click()
+    page.get_by_label("Translations").set_input_files(reference)
+    with page.expect_response(lambda reply: 'name="anyway" checked' in reply.text()):
+        page.get_by_label("Store it anyway").check()
+    page.get_by_label("System").fill("mt")
+    page.get_by_label("Version").fill("2")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("very text of a reference")).to_be_visible()
+
+    page.get_by_role("link", name="Versions").first.click()
+    page.get_by_role("link", name="mt@2").click()
+    page.get_by_label("Label").fill("oracle")
+    page.get_by_label("Comes after").select_option("")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("#result_list tbody th")).to_have_text(["mt@1", "mt@oracle"])
+
+    page.locator("#result_list").get_by_role("link", name="mt@oracle").click()
+    page.get_by_role("link", name="Delete version").click()
+    expect(page.locator("#goes")).to_contain_text("Translations: 2")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.locator("#result_list tbody th")).to_have_text(["mt@1"])

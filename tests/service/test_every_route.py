@@ -63,6 +63,12 @@ def writes(ids):
     campaign = {"name": "new", "criteria": "da", "versions": f"{SECRET}@{SECRET}", **corpus}
     campaign |= {"per_item": 1, "checks": 0, "seed": 1}
     edit = {"description": "changed", "note": "changed", "date": "2020-01-01", "post": "yes"}
+    edit |= {
+        "name": "renamed",
+        "label": "renamed",
+        "source_language": "de",
+        "target_language": "en",
+    }
     person = {"username": "new", "password1": "long-enough-1", "password2": "long-enough-1"}
     member = {"user": "root", "role": "owner", "post": "yes", **project}
     recipe = {"name": "n", "on": f"{SECRET} too:{SECRET} too@1", "label": "bleu", **project}
@@ -124,6 +130,7 @@ def writes(ids):
         "admin:systems_system_change admin:systems_system_delete": ("manager", edit),
         "admin:systems_version_change admin:systems_version_delete": ("manager", edit),
         "admin:systems_submission_delete": ("manager", edit),
+        "cancel-job job-cancel": ("manager", {}),
         "rescore corpus-results-rescore retry-job job-retry": ("manager", {}),
         "admin:accounts_project_delete": (None, edit),  # refused, as the project has a campaign
         "project-list project-detail admin:accounts_project_add": ("owner", {"name": "new"}),
@@ -187,10 +194,12 @@ def snapshot():
 
 def attempts(client, ids):
     by_name = {model._meta.model_name: pk for model, pk in ids.items()}
+    waiting = Job.objects.create(project_id=ids[Project], kind="waiting", title=SECRET)
     start = snapshot(), traces()
     for name, entry in routes():
         if name != "admin:logout":
-            path = address(name, entry, by_name, SECRET, SECRET)
+            rows = by_name | {"job": waiting.pk} if "cancel" in name else by_name
+            path = address(name, entry, rows, SECRET, SECRET)
             least, body = writes(ids).get(name, (None, {}))
             body = body or writes(ids)["submission-list"][1]  # what a preview takes
             methods = ["get", "post"] + ["put", "patch", "delete"] * path.startswith("/api/")

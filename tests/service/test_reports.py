@@ -114,8 +114,9 @@ def test_the_leaderboard_has_the_screens_ties_clusters_and_warnings(project, cor
         [3, 2, "c@1"],
         [None, None, "copy@1"],
     ]
-    assert [row[-1] for row in section["rows"]] == [" ".join(x["warnings"]) for x in screen]
-    assert all(row[-1] for row in section["rows"][2:])
+    warnings = [f"{x['system']}@1: {text}" for x in screen for text in x["warnings"]]
+    assert section["remarks"] == warnings
+    assert {text.partition("@")[0] for text in warnings} == {"c", "copy"}
 
 
 def test_a_report_rounds_as_the_screen_does(project, corpus, pages):
