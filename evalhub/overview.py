@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import BigIntegerField, Count, Exists, OuterRef, Q
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
 from evalhub.accounts.console import Request
 from evalhub.accounts.models import Role, User
 from evalhub.corpora.models import Corpus
+from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.jobs.services import STALLED_AFTER, are_stalled
 from evalhub.rankers.models import Ranking
@@ -73,13 +76,17 @@ def _regressions(user: User) -> Iterator[Line]:
 
 
 def _failures(user: User) -> Iterator[Line]:
-    """Until the same work is tried again."""
+    """Until the same work is tried again, or what it was on is deleted."""
     again = Job.objects.filter(
         project=OuterRef("project"), title=OuterRef("title"), pk__gt=OuterRef("pk")
     )
-    for job in _recent(Job.objects, user).filter(~Exists(again), state__in=Job.WENT_WRONG)[
-        :LINES_SHOWN
-    ]:
+    failed = _recent(Job.objects, user).filter(~Exists(again), state__in=Job.WENT_WRONG)
+    for name, model in {"corpus": Corpus, "submission": Submission, "engine": Engine}.items():
+        subject = Cast(KeyTextTransform(name, "arguments"), BigIntegerField())
+        failed = failed.alias(**{name: subject}).filter(
+            Q(**{f"{name}__isnull": True}) | Q(**{f"{name}__in": model.objects.values("pk")})
+        )
+    for job in failed[:LINES_SHOWN]:
         yield (
             "worse",
             f"{job} failed: {job.reason}",

@@ -6,6 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import Any, TypedDict
 
+from django.apps import apps
 from django.db import OperationalError, transaction
 from django.db.models import CASCADE, PROTECT, F, Model, Q, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
@@ -17,6 +18,7 @@ from evalhub.accounts.validation import Conflict
 from scoring import InputError
 
 _TRIES = 3
+_USERS_NAMED = 10
 
 Rows = dict[type[Model], QuerySet]
 
@@ -36,8 +38,8 @@ class Deletion:
     """Of a row, with all that cascades from it. A model's own class can take more, or refuse.
 
     A model may set `listed_when_deleted` to a filter, or to None if its rows mean nothing to
-    users. It sets `is_derived` if they are worked out from others, and may have a class method
-    `effects_of_deleting`, which is given the rows.
+    users. It sets `is_derived` if they are worked out from others, and may have two class methods,
+    which are given all that goes: `effects_of_deleting` and `before_deleting`.
     """
 
     def __init__(self, row: Any) -> None:
@@ -63,12 +65,15 @@ class Deletion:
             Project.objects.filter(pk=project.pk).update(deletions=F("deletions") + 1)
         if not self._own_row().select_for_update().exists():
             raise Conflict(f"The {self.row._meta.verbose_name} has been deleted already.")
-        found = self._confirmation(self.rows(lock=True))
+        going = self.rows(lock=True)
+        found = self._confirmation(going)
         if found["refusal"]:
             raise InputError(found["refusal"])
         if key and key != found["key"]:
             raise Conflict("What would go has changed since it was listed. Nothing was deleted.")
         record("Deleted", self.row)
+        for prepare in _hooks("before_deleting"):
+            prepare(going)
         self.delete()
         return found
 
@@ -80,17 +85,19 @@ class Deletion:
         return cascade_from(self._own_row(), lock)
 
     def effects(self, going: Rows) -> Iterator[str]:
-        for model, rows in going.items():
-            if effects_of := getattr(model, "effects_of_deleting", None):
-                yield from effects_of(rows, going)
+        for rows in going.values():
             yield from _choices_lost(rows, going)
+        for effects_of in _hooks("effects_of_deleting"):
+            yield from effects_of(going)
 
     def refusal(self, going: Rows) -> str | None:
         for model, rows in going.items():
             for relation in _relations(model, PROTECT):
-                users = _pointing_at(rows, relation)
-                if user := _staying(users, going).first():
-                    return f"This is in a campaign ({user}). Delete the campaign first."
+                if users := list(_staying(_pointing_at(rows, relation), going)[:_USERS_NAMED]):
+                    return (
+                        f"This is being judged ({'; '.join(map(str, users))}). Delete the campaign "
+                        "first or, if it is `imported`, the imports of judgments."
+                    )
         return None
 
     def delete(self) -> None:
@@ -107,7 +114,7 @@ class Deletion:
         return {
             "what": f"the {self.row._meta.verbose_name} {self.row}",
             "goes": {str(model._meta.verbose_name_plural): n for model, n in counts.items()},
-            "effects": list(self.effects(going)),
+            "effects": list(dict.fromkeys(self.effects(going))),
             "refusal": self.refusal(going),
             "key": hashlib.sha256(str(at_stake).encode()).hexdigest()[:16],
         }
@@ -128,6 +135,10 @@ def cascade_from(top: QuerySet, lock: bool) -> Rows:
             waiting.append(relation.related_model._base_manager.filter(path))
     below = {model: model._base_manager.filter(reduce(or_, ways)) for model, ways in paths.items()}
     return {top.model: top} | below
+
+
+def _hooks(name: str) -> list[Any]:
+    return [getattr(model, name) for model in apps.get_models() if hasattr(model, name)]
 
 
 def _relations(model: type[Model], on_delete: Any) -> list[Any]:

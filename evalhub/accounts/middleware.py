@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied, SuspiciousOperation
+from django.http import Http404, HttpRequest, HttpResponse
 
 from evalhub.accounts.changes import Actor, acting
 from evalhub.accounts.refusals import PAST_A_LIMIT, body_limit, refusal
 from evalhub.accounts.validation import as_refusal
+
+_TRIED = "evalhub.tried_before"
 
 
 class RefusalMiddleware:
@@ -35,8 +38,14 @@ class RefusalMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if reason := PAST_A_LIMIT.get(type(error)):
             return refusal(request.path, reason, 413)
-        refused = as_refusal(error)
-        return refusal(request.path, str(refused), 400) if refused else None
+        if refused := as_refusal(error):
+            return refusal(request.path, str(refused), 400)
+        # A page makes many queries, and a deletion between two can break it. A real fault recurs.
+        is_expected = isinstance(error, Http404 | PermissionDenied | SuspiciousOperation)
+        if request.method == "GET" and not is_expected and not request.META.get(_TRIED):
+            request.META[_TRIED] = True
+            return self.get_response(request)
+        return None
 
 
 def actor_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:

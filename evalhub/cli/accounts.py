@@ -11,7 +11,7 @@ from evalhub.accounts import mail, services
 from evalhub.accounts.changes import record
 from evalhub.accounts.models import Token, User
 from evalhub.cli.output import present, say, table
-from evalhub.cli.work import site_url
+from evalhub.cli.work import find_or_make_project, site_url
 from scoring import InputError
 
 
@@ -21,7 +21,7 @@ def add_user(options: Namespace) -> None:
     user = services.create_user(
         options.username, options.email, password, is_superuser=options.admin
     )
-    services.set_role(services.ensure_project(options.project), user, options.role)
+    services.set_role(find_or_make_project(options), user, options.role)
     if password is None:
         _show_link(options, user)
     else:
@@ -30,14 +30,14 @@ def add_user(options: Namespace) -> None:
 
 @transaction.atomic
 def set_role(options: Namespace) -> None:
-    user, project = services.find_user(options.username), services.ensure_project(options.project)
+    user, project = services.find_user(options.username), find_or_make_project(options)
     services.set_role(project, user, options.role)
     summary = {"user": user.username, "project": project.name, "role": options.role}
     present(options, summary, f"{user} is now {options.role} in {project}.")
 
 
 def invite(options: Namespace) -> None:
-    invited = mail.invite(services.ensure_project(options.project), options.email, options.role)
+    invited = mail.invite(find_or_make_project(options), options.email, options.role)
     url = invited.path and settings.SITE_URL + invited.path
     if url:
         say(invited.outcome)

@@ -6,13 +6,12 @@ from typing import Any
 
 from django.db import transaction
 
-from evalhub.accounts.services import ensure_project
 from evalhub.cli import results
 from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table
 from evalhub.cli.progress import clock
 from evalhub.cli.questions import warn
-from evalhub.cli.work import find_corpus, running_jobs
+from evalhub.cli.work import find_corpus, find_or_make_project, running_jobs
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import imports, previews
 from evalhub.scores.results import history
@@ -28,7 +27,7 @@ def import_corpus(options: Namespace) -> None:
         _show_preview(options, previews.corpus(**arguments))
         return
     with running_jobs(), clock("Importing"), transaction.atomic():
-        stored = imports.import_corpus(ensure_project(options.project), options.name, **arguments)
+        stored = imports.import_corpus(find_or_make_project(options), options.name, **arguments)
     summary = _summary(stored.corpus) | {
         "created": stored.created,
         "changed": stored.changed,

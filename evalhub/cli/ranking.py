@@ -145,7 +145,7 @@ def _ranked(options: Namespace) -> Ranking:
                 services.evaluate(ranker, used.submission)
     ranking.refresh_from_db()
     rankings.as_it_stands(ranking)
-    say(ranking.decision, *ranking.notes)
+    say(ranking.decision, *ranking.notes, *rankings.doubts_about(ranking))
     return ranking
 
 

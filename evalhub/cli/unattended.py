@@ -5,11 +5,10 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from evalhub.accounts.services import ensure_project
 from evalhub.accounts.validation import named
 from evalhub.cli.output import GATE_FAILED, present, say, table
 from evalhub.cli.progress import bar
-from evalhub.cli.work import find_corpus, find_project, finish, running_jobs
+from evalhub.cli.work import find_corpus, find_or_make_project, find_project, finish, running_jobs
 from evalhub.engines import services as engines
 from evalhub.engines.models import Engine
 from evalhub.jobs import services as jobs
@@ -25,7 +24,7 @@ def set_engine(options: Namespace) -> None:
         name: value for name in engines.SETTINGS if (value := getattr(options, name)) is not None
     }
     key = sys.stdin.readline() if options.key_stdin else ""
-    engines.set_engine(ensure_project(options.project), options.system, key, **given)
+    engines.set_engine(find_or_make_project(options), options.system, key, **given)
     list_engines(options)
 
 

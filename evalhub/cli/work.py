@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from django.conf import settings
 
 from evalhub.accounts.models import Project
+from evalhub.accounts.services import ensure_project
 from evalhub.accounts.validation import named
 from evalhub.cli.errors import JobCrashed
 from evalhub.cli.output import say
@@ -19,6 +20,15 @@ from scoring import InputError
 
 def find_project(options: Namespace) -> Project:
     return named(Project.objects.all(), options.project)
+
+
+def find_or_make_project(options: Namespace) -> Project:
+    """A new one is announced, since its name may be a slip."""
+    others = list(Project.objects.values_list("name", flat=True))
+    project = ensure_project(options.project)
+    if others and project.name not in others:
+        say(f"{project} is a new project, beside: {', '.join(others[:20])}.")
+    return project
 
 
 def find_corpus(options: Namespace, name: str) -> Corpus:

@@ -62,7 +62,7 @@ class CorpusWriter:
         elif not corpus.filter(**identity).exists():
             raise InputError(
                 f"The corpus {self.corpus.name!r} exists with other text, documents or languages. "
-                "Import this one under a new name."
+                "Import this one under a new name, or correct that one's references."
             )
         self.corpus.refresh_from_db()
         return self.corpus

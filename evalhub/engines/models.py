@@ -65,6 +65,8 @@ class Fetch(models.Model):
 
 
 class Fetched(models.Model):
+    listed_when_deleted = None
+
     pk = models.CompositePrimaryKey("fetch", "key")
     fetch = models.ForeignKey(Fetch, models.CASCADE, related_name="texts", db_index=False)
     key = models.CharField(max_length=64, help_text="A fingerprint of the text that was sent.")

@@ -29,10 +29,12 @@ def translation_in(reply: str, text: str, key: str) -> str | Gap:
     for opening, closing in _REASONING_TAGS:
         # The opening tag can be missing, as some servers put it in the prompt.
         if (surplus := reply.count(closing) - text.count(closing)) > 0:
-            reply = reply.split(closing, surplus)[-1].strip()
+            answer = reply.split(closing, surplus)[-1].strip()
+            reasoned_last = not answer and opening in reply
+            reply = reply.partition(opening)[0].strip() if reasoned_last else answer
         if reply.count(opening) > text.count(opening):
             return Gap("the model did not finish its reasoning")
-    if not reply.strip():
+    if not any(character.isprintable() and not character.isspace() for character in reply):
         return Gap("the reply was blank")
     if len(reply) > SEGMENT_CHARACTERS or not is_storable(reply):
         return Gap("the reply is too long, or holds a NUL")

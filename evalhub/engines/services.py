@@ -9,6 +9,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.engines.models import Engine
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
+from evalhub.jobs.runner import current_group
 from evalhub.outbound import config
 from evalhub.rankers.models import BackTranslation, Ranker
 from evalhub.systems.models import Submission, System
@@ -104,6 +105,9 @@ def translate(
         arguments["discard"] = unfinished.pk
     if accept_faults:
         arguments["accept_faults"] = True
+    same = Job.objects.filter(kind="translate", arguments=arguments, group=current_group.get())
+    if not jobs.are_kept_here() and (running := same.filter(state=Job.State.RUNNING).first()):
+        return running  # a second press must not pay for the corpus twice
     return jobs.enqueue(corpus.project, "translate", title, False, **arguments)
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from itertools import chain, count
+from itertools import chain
 
 from django.db import transaction
 
@@ -96,6 +96,9 @@ def _label(fetch: Fetch) -> str:
     fetched_today = newest and (newest.date, newest.note) == (today, _NOTE)
     if newest and fetched_today and not newest.submissions.filter(corpus=fetch.corpus).exists():
         return newest.label
-    taken = set(versions.values_list("label", flat=True))
-    labels = chain([f"{today}"], (f"{today}.{number}" for number in count(2)))
-    return next(label for label in labels if label not in taken)
+    # A label that was deleted is not used again, or the newest output would be placed earlier.
+    labels = versions.filter(label__regex=rf"^{today}(\.[0-9]{{1,9}})?$").values_list(
+        "label", flat=True
+    )
+    taken = [int(label.partition(".")[2] or 1) for label in labels]
+    return f"{today}.{max(taken) + 1}" if taken else str(today)

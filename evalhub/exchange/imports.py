@@ -144,6 +144,8 @@ def submit(
             for earlier in corpus.submissions.filter(version=version):
                 glossaries.offer(earlier)
         stored = store_output(corpus, version, texts)
+    twins = corpus.project.systems.filter(name__iexact=system).exclude(name=system)
+    notices += [f"{system} is another system than {twin}, since case counts." for twin in twins]
     notices += _notices_on_terms(version, followed, glossaries.chosen_for(corpus))
     return replace(
         stored,

@@ -79,7 +79,7 @@ def _metric(
     if other := scored.exclude(pk__in=[one.pk for one in replaced]).first():
         raise InputError(
             f"{other.version} has {name} scores where {_better(metric)} is better. To turn all of "
-            f"them round, use the corpus's Metrics page or: evalhub edit metric {corpus} {name}"
+            f"them round, use the corpus's Metrics page, or evalhub edit metric."
         )
     edit(metric, higher_is_better=not lower_is_better)
     return metric

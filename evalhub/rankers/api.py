@@ -121,7 +121,7 @@ class ListedEvaluationSerializer(EvaluationSerializer):
         exclude = ["inputs", "points"]
 
 
-class EvaluationViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
+class EvaluationViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
     queryset = Evaluation.objects.defer("points")
     filterset_fields = ["ranker", "submission"]
 
@@ -142,6 +142,13 @@ class RankingSerializer(serializers.ModelSerializer):
         return super().to_representation(rankings.as_it_stands(ranking))
 
 
+class CheckedRankingSerializer(RankingSerializer):
+    doubts = serializers.SerializerMethodField(help_text="What has changed since it was made.")
+
+    def get_doubts(self, ranking: Ranking) -> list[str]:
+        return list(rankings.doubts_about(ranking))
+
+
 class NewRanking(Subject, RuleSerializer):
     pass
 
@@ -160,8 +167,10 @@ class Review(serializers.Serializer):
 
 class RankingViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
     queryset = Ranking.objects.all()
-    serializer_class = RankingSerializer
     filterset_fields = ["ranker", "submission", "complete"]
+
+    def get_serializer_class(self) -> type[RankingSerializer]:
+        return RankingSerializer if self.action == "list" else CheckedRankingSerializer
 
     @extend_schema(request=NewRanking, responses={202: QueuedRanking})
     def create(self, request: Request) -> Response:

@@ -19,7 +19,7 @@ def inputs_of(ranker: Ranker, submission: Submission) -> str:
         labels: object = scores, metric.higher_is_better
     else:
         labels = state_of(corpus).answers
-    return fingerprint(sorted(Inputs.for_ranker(ranker, submission).digests), labels)
+    return fingerprint(Inputs.for_ranker(ranker, submission).fingerprint, labels)
 
 
 def is_current(evaluation: Evaluation) -> bool:

@@ -11,7 +11,7 @@ from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import ColumnWriter, StoredColumn, in_batches
 from evalhub.corpora.services import document_numbers, fingerprint
 from evalhub.rankers.labels import segment_statistics
-from evalhub.rankers.models import BackTranslation, FeatureColumn, Ranker
+from evalhub.rankers.models import BackTranslation, FeatureColumn, Ranker, Ranking
 from evalhub.rankers.recipes import ALL, Recipe
 from evalhub.scores.services import current_scores
 from evalhub.systems.models import Submission
@@ -110,14 +110,18 @@ class Inputs:
         raise InputError(f"{self.submission} has no column or imported score {name!r}.")
 
     @property
-    def digests(self) -> list[str]:
-        texts = [one.digest for one in (*self.others, self.back) if one]
-        columns = [fingerprint(name, values.tobytes()) for name, values in self.columns.items()]
-        return texts + columns
-
-    @property
     def fingerprint(self) -> str:
-        return fingerprint(*self.digests)
+        """No name is part of it, so that renaming changes nothing."""
+        return self._fingerprint(sorted(self.others, key=lambda one: one.digest))
+
+    def are_those_of(self, ranking: Ranking) -> bool:
+        """Rankings of the first release took the pseudo-references in the order of their names."""
+        return ranking.inputs in (self.fingerprint, self._fingerprint(self.others))
+
+    def _fingerprint(self, others: list[Submission]) -> str:
+        texts = [one.digest for one in (*others, self.back) if one]
+        columns = [fingerprint(name, values.tobytes()) for name, values in self.columns.items()]
+        return fingerprint(*texts, *columns)
 
     def documents(self) -> Documents:
         corpus, size = self.corpus, self.corpus.segment_count

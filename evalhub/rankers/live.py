@@ -33,11 +33,14 @@ def rank(ranker: Ranker, given: Sequence[dict[str, Any]], rule: decisions.Rule) 
     lowest = np.inf if threshold is None else ranker.sign * threshold
     ranks = np.argsort(np.lexsort((-ranker.sign * predicted, table.faults))) + 1
     owners = dict(zip(documents.units.tolist(), documents.layout.documents.tolist(), strict=True))
+    notes = [rankings.unusual(shifts)] if shifts else []
+    if rule.quality is not None and rule.evaluation is None:
+        notes += rankings.doubts_about_training(ranker)
     return {
         "ranker": str(ranker),
         "threshold": threshold,
         "decision": decision,
-        "notes": [rankings.unusual(shifts)] * bool(shifts),
+        "notes": notes,
         "documents": [
             {
                 "document": names[owners[at]],

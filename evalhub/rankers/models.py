@@ -91,6 +91,24 @@ class Ranker(InProject):
     def level(self) -> str:
         return str(self.recipe["level"])
 
+    @classmethod
+    def effects_of_deleting(cls, going: Rows) -> Iterator[str]:
+        if Submission not in going or cls in going:
+            return
+        lost = list(going[Submission].select_related("corpus", "version__system"))
+        names = {(one.corpus.name, str(one.version)) for one in lost}
+        for ranker in cls.objects.filter(project__in={one.corpus.project_id for one in lost}):
+            read = {
+                (one["corpus"], version)
+                for one in ranker.trained_on
+                for version in (one["version"], *one.get("pseudo_references", ()))
+            }
+            for corpus, version in sorted(read & names):
+                yield (
+                    f"The ranker {ranker.name} stays, but it learnt from {version} on {corpus}, "
+                    "and may need that system to retrain or rank."
+                )
+
 
 class Evaluation(InProject):
     project_path = "ranker__project"
@@ -114,10 +132,9 @@ class Evaluation(InProject):
         return f"{self.ranker} evaluated on {self.submission}"
 
     @classmethod
-    def effects_of_deleting(cls, rows: models.QuerySet, going: Rows) -> Iterator[str]:
-        promised = Ranking.objects.filter(
-            rule__evaluation__in=list(rows.values_list("pk", flat=True))
-        )
+    def effects_of_deleting(cls, going: Rows) -> Iterator[str]:
+        lost = [one.pk for one in going[cls].only("pk")] if cls in going else []
+        promised = Ranking.objects.filter(rule__evaluation__in=lost)
         for ranking in promised.exclude(pk__in=going.get(Ranking, ())):
             if ranking.rule["quality"] is not None:
                 yield f"{ranking} loses the evidence for its promise, and then accepts nothing."

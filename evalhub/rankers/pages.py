@@ -6,9 +6,11 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
 from evalhub.accounts.console import (
     Request,
+    deletion_page,
     editable,
     form_page,
     in_project,
@@ -17,6 +19,7 @@ from evalhub.accounts.console import (
     route,
     visible,
 )
+from evalhub.accounts.deleting import Deletion
 from evalhub.accounts.models import Project
 from evalhub.jobs.services import unsettled
 from evalhub.rankers import evaluations, rankings, services
@@ -96,6 +99,11 @@ def evaluation_page(request: Request, evaluation: int) -> HttpResponse:
     return page(request, "rankers/evaluation.html", str(found), **context)
 
 
+def delete_evaluation(request: Request, evaluation: int) -> HttpResponse:
+    found = editable(request, Evaluation, evaluation)
+    return deletion_page(request, Deletion(found), reverse("ranker", args=[found.ranker_id]))
+
+
 def ranking_page(request: Request, ranking: int) -> HttpResponse:
     found = visible(request, Ranking, ranking)
     if request.method == "POST":
@@ -110,6 +118,7 @@ def ranking_page(request: Request, ranking: int) -> HttpResponse:
     }
     if found.complete:
         context |= _decision(found) | _documents(request, found)
+        context["doubts"] = list(rankings.doubts_about(found))
     return page(request, "rankers/ranking.html", str(found), **context)
 
 
@@ -157,6 +166,7 @@ urlpatterns = [
     route("ranker/new/", new_ranker, "new-ranker"),
     route("ranker/<int:ranker>/", ranker_page, "ranker"),
     route("evaluation/<int:evaluation>/", evaluation_page, "evaluation"),
+    route("evaluation/<int:evaluation>/delete/", delete_evaluation, "delete-evaluation"),
     route("ranking/<int:ranking>/", ranking_page, "ranking"),
     route("ranking/<int:ranking>/review/", review, "review-ranking"),
 ]

@@ -11,7 +11,9 @@ from evalhub.accounts.changes import record
 from evalhub.corpora.columns import Counted, at_numbers, in_batches, number_columns
 from evalhub.rankers import decisions, evaluations, files
 from evalhub.rankers.decisions import Rule
-from evalhub.rankers.models import Prediction, Ranking
+from evalhub.rankers.inputs import Inputs
+from evalhub.rankers.models import Prediction, Ranker, Ranking
+from evalhub.scores.services import computed_inputs
 from scoring import InputError
 from scoring.ranking.features import FAULTS
 from scoring.ranking.ranker import Reason
@@ -52,6 +54,30 @@ def as_it_stands(ranking: Ranking) -> Ranking:
         if ranking.rule["quality"] is not None:
             ranking.threshold, ranking.accepted, ranking.decision = None, 0, _WITHDRAWN
     return ranking
+
+
+def doubts_about(ranking: Ranking) -> Iterator[str]:
+    """What has changed since it was made."""
+    ranker = ranking.ranker
+    try:
+        if not Inputs.for_ranker(ranker, ranking.submission).are_those_of(ranking):
+            yield "This ranking is stale: its pseudo-references or features changed. Rank again."
+    except InputError as lack:
+        yield f"This ranking is stale, and cannot be made again. {lack}"
+    if ranking.rule.get("evaluation") is None:
+        yield from doubts_about_training(ranker)
+
+
+def doubts_about_training(ranker: Ranker) -> Iterator[str]:
+    then = {one["corpus"]: one["fingerprints"][0] for one in ranker.trained_on if one["version"]}
+    for corpus in ranker.project.corpora.filter(name__in=then):
+        if corpus.fingerprint != then[corpus.name] and ranker.recipe["label"] in computed_inputs(
+            corpus
+        ):
+            yield (
+                f"The references of {corpus} have changed since {ranker} was trained. Its "
+                "predictions, and any promise, go by the earlier ones. Train it again."
+            )
 
 
 def require_complete(ranking: Ranking) -> None:

@@ -1,5 +1,6 @@
 """The jobs that train, evaluate and rank."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,7 @@ def rank(report: Progress, ranking: int, part: int, parts: int) -> None:
 
 def _predict(report: Progress, found: Ranking, part: int, parts: int) -> None:
     inputs = Inputs.for_ranker(found.ranker, found.submission)
-    if inputs.fingerprint != found.inputs:
+    if not inputs.are_those_of(found):
         raise InputError("Its pseudo-references or features have changed since. Rank it again.")
     documents, model = inputs.documents(), files.loaded(found.ranker)
     batches = documents.layout.batches[part::parts]
@@ -114,5 +115,9 @@ def _complete(ranking_id: int) -> None:
     ranking.shifts, ranking.complete = files.learner_of(ranking.ranker).shifts(rows), True
     ranking.notes = rankings.notes_on(ranking)
     ranking.save()
-    if not rankings.has_lost_evidence(ranking):
-        rankings.set_rule(ranking, Rule(**ranking.rule))
+    rule = Rule(**ranking.rule)
+    if rankings.has_lost_evidence(ranking):  # the slider needs its figures, and the rule must stay
+        rankings.set_rule(ranking, replace(rule, evaluation=None))
+        Ranking.objects.filter(pk=ranking_id).update(rule=asdict(rule))
+    else:
+        rankings.set_rule(ranking, rule)

@@ -7,6 +7,7 @@ from django.db.models import CharField, Exists, OuterRef, Q
 from django.db.models.functions import Cast
 from django.urls import reverse
 
+from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs.models import Job
 from evalhub.judging.counts import judgment_count
@@ -14,7 +15,7 @@ from evalhub.judging.models import Assignment, Campaign, Item
 from evalhub.reports.models import Notice
 from evalhub.reports.services import announce
 from evalhub.scores import regressions
-from evalhub.systems.models import Submission
+from evalhub.systems.models import Submission, System
 
 _JOBS_AT_A_TIME = 20
 
@@ -27,7 +28,20 @@ def look_around() -> None:
                 break
             _review(job)
             Job.objects.filter(pk=job.pk).update(reviewed=True)
+    _review_reordered()
     _finished_campaigns()
+
+
+@transaction.atomic
+def _review_reordered() -> None:
+    """An upload may hold a system's row for long, and the chores must not wait for it."""
+    reordered = System.objects.filter(reordered=True).select_for_update(
+        skip_locked=True, no_key=True
+    )
+    for system in reordered[:_JOBS_AT_A_TIME]:
+        System.objects.filter(pk=system.pk).update(reordered=False)
+        for corpus in Corpus.objects.filter(submissions__version__system=system).distinct():
+            _announce_regressions(system, corpus)
 
 
 def _review(job: Job) -> None:
@@ -41,8 +55,12 @@ def _review(job: Job) -> None:
     elif job.kind == "score" and (
         scored := Submission.objects.filter(pk=job.arguments["submission"]).first()
     ):
-        for drop in regressions.standing(scored.version.system, scored.corpus):
-            announce(job.project, Notice.Kind.REGRESSION, drop.submission.pk, str(drop), drop.path)
+        _announce_regressions(scored.version.system, scored.corpus)
+
+
+def _announce_regressions(system: System, corpus: Corpus) -> None:
+    for drop in regressions.standing(system, corpus):
+        announce(corpus.project, Notice.Kind.REGRESSION, drop.submission.pk, str(drop), drop.path)
 
 
 def bring_up_to_date(notices: Iterable[Notice]) -> None:

@@ -9,7 +9,7 @@ from evalhub.judging import results as judged
 from evalhub.judging.pooling import WHOLE_CORPUS
 from evalhub.rankers import evaluations
 from evalhub.rankers.models import Ranker, Ranking
-from evalhub.rankers.rankings import as_it_stands
+from evalhub.rankers.rankings import as_it_stands, doubts_about_training
 from evalhub.scores import charts, results
 from evalhub.scores.services import metrics_for
 from scoring.stats.units import only_on
@@ -139,7 +139,19 @@ class CorpusContents:
             "How closely each metric follows the judges: 1 is perfectly, and 0 not at all."
         )
         headings = ["Criterion", "Metric", "Versions", "Documents", "Segments", "Advice"]
-        return Section("Metrics against judges", explanation, headings, rows)
+        return Section(
+            "Metrics against judges", explanation, headings, rows, _advice(study) if rows else []
+        )
+
+
+def _advice(study: dict[str, Any]) -> list[str]:
+    """A recommendation goes by the correlation within items, which the table does not have."""
+    remarks = []
+    for criterion, advice in study["recommended"].items():
+        remarks.append(f"{criterion}: {advice['reason']}")
+        if advice["as_good"]:
+            remarks.append(f"{criterion}: not clearly worse are {', '.join(advice['as_good'])}.")
+    return remarks
 
 
 def _judged(title: str, result: judged.CriterionResult) -> Section:
@@ -200,6 +212,7 @@ def _health(ranker: Ranker) -> list[Any]:
     worries = {
         "never evaluated": not made,
         "its evaluation is stale": made and not result,
+        "its training references have changed": any(doubts_about_training(ranker)),
         "gains nothing": gain is not None and gain <= 0,
         "the batch is unlike its training data": latest and latest.shifts,
     }

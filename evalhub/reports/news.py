@@ -43,7 +43,7 @@ def news(contents: CorpusContents, before: dict[str, Any] | None) -> Iterator[Li
         submissions_of(contents.corpus).select_related("corpus")
     ):
         if ("worse", drop.verdict) not in told:
-            yield "worse", f"{drop.verdict} That still stands."
+            yield "worse", f"{drop.verdict} That still stands." if before else drop.verdict
     earlier = before or now | {"judgments": 0}
     if deleted := len(earlier["verdicts"].keys() - now["verdicts"].keys()):
         yield "", f"Versions that were deleted: {deleted}."

@@ -1,6 +1,5 @@
 """The console's page of what a corpus is measured by, where that can be corrected."""
 
-from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -14,15 +13,12 @@ from evalhub.scores.models import ImportedMetric
 from evalhub.scores.pages import corpus_context
 from evalhub.scores.removal import MetricRemoval
 from evalhub.systems import glossaries
-from evalhub.systems.models import GlossaryEntry
-from evalhub.systems.services import submissions_of
 
 
 def metrics(request: Request, corpus: int) -> HttpResponse:
     context = corpus_context(request, corpus)
     found = context["corpus"]
-    has_glossary = Exists(GlossaryEntry.objects.filter(version=OuterRef("version")))
-    context["with_glossary"] = submissions_of(found).filter(has_glossary)
+    context["with_glossary"] = glossaries.submissions_with_one(found)
     context["glossary"] = glossaries.chosen_for(found)
     context["imported"] = {one.name: one for one in found.imported_metrics.all()}
     return page(request, "scores/metrics.html", found.name, **context)

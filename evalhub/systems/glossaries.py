@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 
 from evalhub.accounts.changes import record
 from evalhub.corpora.columns import copy_rows
@@ -18,24 +19,31 @@ def attach(version: Version, terms: Sequence[Term]) -> bool:
     stored = set(version.glossary.values_list("source", "target"))
     if stored == set(terms):
         return False
-    if stored and version.submissions.exists():
-        raise InputError(f"{version} has another glossary. Submit this one as a new version.")
-    version.glossary.all().delete()
+    if stored:
+        raise InputError(
+            f"{version} has another glossary. Submit this as a new version, or delete that one."
+        )
     copy_rows(GlossaryEntry, "version_id source target", ((version.pk, *t) for t in terms))
     return True
 
 
+def submissions_with_one(corpus: Corpus) -> QuerySet[Submission]:
+    has_glossary = Exists(GlossaryEntry.objects.filter(version=OuterRef("version")))
+    return corpus.submissions.filter(has_glossary).select_related("version__system")
+
+
 def chosen_for(corpus: Corpus) -> Version | None:
-    if not corpus.has_source:
-        return None
-    newest = corpus.submissions.filter(sets_terms=True).select_related("version__system").last()
-    return newest.version if newest else None
+    """If all that set it have been deleted, the first glossary that the corpus got stands in."""
+    candidates = list(submissions_with_one(corpus)) if corpus.has_source else []
+    if marked := [one for one in candidates if one.sets_terms]:
+        return marked[-1].version
+    return min(candidates, key=lambda one: one.pk).version if candidates else None
 
 
 def offer(submission: Submission) -> None:
     """A corpus follows the glossaries of one system: the first to bring one, or the chosen."""
-    version, followed = submission.version, submission.corpus.submissions.filter(sets_terms=True)
-    if version.glossary.exists() and not followed.exclude(version__system=version.system).exists():
+    version, followed = submission.version, chosen_for(submission.corpus)
+    if followed and followed.system == version.system and version.glossary.exists():
         submission.sets_terms = True
         submission.save(update_fields=["sets_terms"])
 

@@ -1,9 +1,11 @@
 import datetime
 import json
+from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from evalhub.accounts.deleting import Rows
 from evalhub.accounts.models import InProject, Project, validate_name
 from evalhub.corpora.models import Corpus, NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
@@ -29,6 +31,9 @@ class System(InProject):
     name = models.CharField(max_length=NAME_CHARACTERS, validators=[validate_part])
     description = models.TextField(blank=True)
     is_human = models.BooleanField("human translation", default=False)
+    reordered = models.BooleanField(
+        default=False, editable=False, help_text="Since alerts last looked at its versions."
+    )
 
     class Meta:
         ordering = ["name", "id"]
@@ -105,6 +110,18 @@ class Submission(InProject):
 
     def __str__(self) -> str:
         return f"{self.version} on {self.corpus}"
+
+    @classmethod
+    def effects_of_deleting(cls, going: Rows) -> Iterator[str]:
+        if cls in going and Corpus not in going:
+            for one in going[cls].filter(sets_terms=True):
+                yield f"Terms on {one.corpus} can no longer go by the glossary of {one.version}."
+
+    @classmethod
+    def before_deleting(cls, going: Rows) -> None:
+        """Its neighbours get a verdict against each other."""
+        if cls in going:
+            System.objects.filter(versions__submissions__in=going[cls]).update(reordered=True)
 
 
 class Translation(NumberedText):

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from evalhub.accounts.changes import record
 from evalhub.accounts.edits import locked
-from evalhub.systems.models import Version
+from evalhub.systems.models import System, Version
 from scoring import InputError
 
 _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)*)")
@@ -93,6 +93,8 @@ def _in_order(version: Version) -> list[Version]:
 
 def _store(wanted: list[Version], before: list[Version]) -> None:
     """A system's versions trade the positions that they have, so other systems' are untouched."""
+    if wanted != before:
+        System.objects.filter(pk=before[0].system_id).update(reordered=True)
     positions = [version.position for version in before]
     for version, position in zip(wanted, positions, strict=True):
         if version.position != position:

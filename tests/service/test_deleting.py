@@ -9,13 +9,14 @@ from django.db import connection
 from evalhub.accounts.deleting import Deletion
 from evalhub.accounts.services import ensure_project
 from evalhub.corpora.references import ReferenceRemoval, correct_one
+from evalhub.corpora.services import configure
 from evalhub.exchange import imports
 from evalhub.jobs import runner
 from evalhub.rankers import rankings
 from evalhub.rankers import services as rankers
 from evalhub.rankers.decisions import Rule
 from evalhub.reports import alerts
-from evalhub.scores import drafts
+from evalhub.scores import drafts, results
 from tests.service.conftest import GOOD, POOR, make_corpus, ranked, run_jobs, submit
 from tests.support import eventually, file_of
 
@@ -56,7 +57,7 @@ def test_what_is_being_judged_is_refused_before_the_button(corpus, api, pages):
     submit(corpus, "mt@1", GOOD)
     api.post("/api/v1/campaigns/", {"corpus": corpus.pk, "name": "c", "criteria": "da"})
     shown = pages.get(f"/admin/corpora/corpus/{corpus.pk}/delete/").text
-    assert "Delete the campaign first" in shown
+    assert "This is being judged (c)" in shown
     assert 'name="key"' not in shown
 
 
@@ -104,6 +105,37 @@ def test_a_correction_suspends_an_evaluation_and_its_promise_until_it_is_redone(
     )
     run_jobs()
     assert accepted(api, ranking) == ranking.accepted
+
+
+def test_a_confirmation_names_the_ranker_that_learnt_from_what_goes(project, corpus):
+    trained_on = submit(corpus, "mt@1", GOOD)
+    ranked(project, corpus, "r")
+    [effect] = Deletion(trained_on).confirmation()["effects"]
+    assert effect.startswith("The ranker r stays, but it learnt from mt@1 on cats")
+
+
+@pytest.mark.parametrize("change", ["training references", "languages"])
+def test_a_ranking_says_what_has_changed_since_it_was_made(project, corpus, api, pages, change):
+    submit(corpus, "mt@1", GOOD)
+    _, ranking, _ = ranked(project, corpus, "r")
+    assert api.get(f"/api/v1/rankings/{ranking.pk}/").json()["doubts"] == []
+    if change == "languages":
+        configure(ranking.submission.corpus, source_language="fr")
+    else:
+        correct_one(corpus.references.get(), 1, "changed")
+    [doubt] = api.get(f"/api/v1/rankings/{ranking.pk}/").json()["doubts"]
+    assert doubt in pages.get(f"/admin/ranking/{ranking.pk}/").text
+
+
+def test_a_page_that_a_deletion_overtakes_is_still_shown(corpus, pages, monkeypatch):
+    system, real = submit(corpus, "mt@1", GOOD).version.system, results.history
+
+    def overtaken(*arguments, **options):
+        Deletion(system).carry_out()
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(results, "history", overtaken)
+    assert pages.get("/admin/").status_code == 200
 
 
 def in_a_thread(work):
@@ -157,3 +189,13 @@ def test_deleting_during_scoring_works_and_crashes_no_job(monkeypatch, what, mom
     assert len(deleted) == 1
     assert job.state in ("done", "cancelled")
     assert not corpus.project.notices.exists()
+
+
+def test_a_ranking_whose_evidence_went_while_it_waited_accepts_nothing(project, promised, api):
+    earlier, evaluation = promised
+    batch = submit(make_corpus(project, "later"), "mt@1", GOOD)
+    ranking, _ = rankers.rank(earlier.ranker, batch, Rule(**earlier.rule))
+    Deletion(evaluation.submission).carry_out()
+    run_jobs()
+    ranking.refresh_from_db()
+    assert (accepted(api, ranking), len(ranking.trade_off)) == (0, 100)

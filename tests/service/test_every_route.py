@@ -123,6 +123,7 @@ def writes(ids):
         "calibration corpus-calibration-calibrate": ("manager", {}),
         "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
+        "evaluation-detail delete-evaluation": ("manager", {}),
         "set-terms terms-set": ("manager", ranking),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),

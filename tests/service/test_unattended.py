@@ -15,6 +15,7 @@ from evalhub.reports import alerts, delivery
 from evalhub.reports import services as reports
 from evalhub.schedules import services as schedules
 from evalhub.schedules.models import Schedule
+from evalhub.systems.editing import edit_version
 from tests.servers import http_server
 from tests.service.conftest import GOOD, POOR, make_corpus, run_jobs, submit
 
@@ -199,3 +200,25 @@ def test_a_report_on_a_deleted_corpus_does_not_become_one_on_the_project(project
     api.post(f"/api/v1/schedules/{made['id']}/run/")
     tick(3)
     assert not project.reports.exists()
+
+
+@pytest.mark.parametrize("how", ["deletion", "move"])
+def test_a_regression_that_a_new_order_brings_is_announced(corpus, api, how):
+    first, second, third = (
+        submit(corpus, f"e@{n}", x) for n, x in enumerate([GOOD, POOR, POOR], 1)
+    )
+    tick()
+    if how == "deletion":
+        api.delete(f"/api/v1/versions/{second.version_id}/")
+    else:
+        edit_version(third.version, after=first.version)
+    tick()
+    assert alerts_of(api)[0] == ("cats: e@3 is worse than e@1", False)
+
+
+def test_home_forgets_the_failures_of_what_has_been_deleted(corpus, api, pages):
+    submit(corpus, "mt@1", GOOD)
+    Job.objects.update(state="failed", reason="No luck.")
+    assert "No luck." in pages.get("/admin/").text
+    api.delete(f"/api/v1/corpora/{corpus.pk}/")
+    assert "No luck." not in pages.get("/admin/").text

@@ -2,6 +2,7 @@
 
 import pytest
 
+from evalhub.accounts.deleting import Deletion
 from evalhub.comparing.gate import failures
 from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named
@@ -9,6 +10,7 @@ from evalhub.exchange import imports
 from evalhub.exchange.scores import import_scores
 from evalhub.judging.results import judgments
 from evalhub.scores import results
+from evalhub.scores.services import queue_scoring
 from scoring import InputError
 from tests.service.conftest import GOOD, POOR, SIZE, make_corpus, prefer, run_jobs, submit
 from tests.support import file_of
@@ -166,3 +168,12 @@ def test_terms_follows_its_systems_newer_glossary_and_goes_back_if_that_is_delet
     assert "now goes by the glossary of ours@2" in newer.notices[-1]
     api.delete(f"/api/v1/submissions/{newer.submissions[0].pk}/")
     assert terms(corpus) == {"ours1": 100}
+
+
+def test_terms_falls_back_to_another_system_and_the_confirmation_says_that_it_changes(corpus):
+    [ours] = with_glossary(corpus, "ours@1", "Katze\tcat").submissions
+    with_glossary(corpus, "theirs@1", "Katze\tfeline")
+    assert "Terms on cats can no longer" in Deletion(ours.version.system).carry_out()["effects"][0]
+    queue_scoring(corpus)
+    run_jobs()
+    assert terms(corpus) == {"theirs1": 0}

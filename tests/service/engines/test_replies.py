@@ -47,7 +47,7 @@ def test_a_broken_engine_makes_no_version_and_is_stopped_early(mock, model, phra
     assert len(set(sent(mock))) < 40
 
 
-@pytest.mark.parametrize("reply", ["", APOLOGY])
+@pytest.mark.parametrize("reply", ["", "\u200b", APOLOGY])
 @pytest.mark.parametrize("accept_faults", [False, True])
 def test_a_few_segments_that_all_fail_make_no_version_unless_text_is_accepted(
     project, mock, model, reply, accept_faults
@@ -152,6 +152,7 @@ def test_a_passing_error_inside_a_200_is_tried_again(project, mock, model, reply
         "<think>It is Spanish.\nSo:</think>\n\nHello",
         "It is Spanish.</think> Hello",
         "[THINK]Spanish[/THINK]Hello",
+        "Hello<think>Done.</think>",
         [
             {"type": "thinking", "thinking": [{"type": "text", "text": "Spanish"}]},
             {"type": "text", "text": "Hel"},
