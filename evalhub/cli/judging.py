@@ -1,4 +1,4 @@
-"""`evalhub campaign`, `judgments` and `import judgments`."""
+"""`evalhub campaign` and `judgments`."""
 
 import json
 from argparse import Namespace
@@ -9,11 +9,9 @@ from typing import Any
 from django.db import transaction
 
 from evalhub.accounts.validation import named
-from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.progress import clock
-from evalhub.cli.work import find_corpus, running_jobs, site_url
-from evalhub.exchange import judgments as files
+from evalhub.cli.work import find_corpus, site_url
 from evalhub.formats.figures import figure, signed
 from evalhub.judging import counts, links, results, services
 from evalhub.judging.models import Campaign
@@ -84,16 +82,6 @@ def show(options: Namespace) -> None:
         "\n".join(lines),
     )
     say(*progress["problems"])
-
-
-def import_judgments(options: Namespace) -> None:
-    corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
-    with running_jobs(), clock("Importing"):
-        imported = files.import_judgments(
-            corpus, file, options.scale, options.criterion, options.first_segment
-        )
-    present(options, imported._asdict(), str(imported))
-    say(*imported.notices)
 
 
 def judgments(options: Namespace) -> None:

@@ -12,25 +12,17 @@ from evalhub.cli.arguments.common import (
 
 
 def add_to(commands: Any, imports: Any, exports: Any) -> None:
-    _judgments(commands, imports)
+    _judgments(commands)
     _comparing(commands, imports)
     _campaigns(add_group(commands, "campaign", "have people judge versions"))
 
 
-def _judgments(commands: Any, imports: Any) -> None:
+def _judgments(commands: Any) -> None:
     add = add_command(
         commands, "judgments", "judging.judgments", "show what judges say"
     ).add_argument
     add("corpus")
     add("--campaign", help="default: all of the corpus's")
-    parser = add_command(imports, "judgments", "judging.import_judgments", "import judgments")
-    add = parser.add_argument
-    add("corpus")
-    add("file", help="a table, an Appraise export or MQM TSV")
-    add("--scale", default="", metavar="LOW-HIGH", help="default: the criterion's own")
-    add("--criterion", default="", help="if the file names none")
-    add("--first-segment", type=int, choices=[0, 1], help="what the file calls the first segment")
-    reading_options(parser, preview=False)
 
 
 class _TableOption(argparse.Action):
