@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -13,7 +14,7 @@ from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, site_url
 from evalhub.formats.figures import figure, signed
-from evalhub.judging import counts, links, results, services
+from evalhub.judging import links, results, services, standings
 from evalhub.judging.models import Campaign
 from scoring import InputError
 
@@ -25,7 +26,7 @@ def _campaign(options: Namespace) -> Campaign:
 @transaction.atomic
 def create(options: Namespace) -> None:
     names = ("versions", "sample", "judges", "seed", "per_item", "checks", "changed_only")
-    settings = {name: getattr(options, name) for name in names}
+    settings = {name: getattr(options, name) for name in (*names, "equal_shares", "open_link")}
     criteria = [_criterion(text) for text in options.criteria]
     corpus = find_corpus(options, options.corpus)
     with clock("Drawing the sample"):
@@ -57,31 +58,55 @@ def change_judge(options: Namespace) -> None:
     show(options)
 
 
+def set_open_link(options: Namespace) -> None:
+    services.set_open_link(_campaign(options), options.action)
+    show(options)
+
+
+def set_shares(options: Namespace) -> None:
+    services.set_shares(_campaign(options), options.shares == "equal")
+    show(options)
+
+
 def show(options: Namespace) -> None:
-    campaign = _campaign(options)
-    progress, site = counts.progress(campaign), site_url(options)
-    judges = [
-        {
-            "judge": j.name,
-            "group": j.group,
-            "excluded": j.excluded,
-            "link": (path := links.judge_path(j)) and site + path,
-        }
-        for j in campaign.judges.all()
-    ]
-    lines = [
-        f"{campaign} is {campaign.state}.",
-        f"Judgments: {progress['judgments_done']:,} of {progress['judgments_wanted']:,}.",
-        f"Judges' time in all: about {progress['estimated_hours']:.1f} hours.",
-        f"Identical outputs save {progress['saved_by_identical_outputs']:,} judgments.",
-        table(["Judge", "Group", "Excluded", "Link"], [list(judge.values()) for judge in judges]),
-    ]
-    present(
-        options,
-        {"campaign": campaign.name, "state": campaign.state, **progress, "judges": judges},
-        "\n".join(lines),
-    )
-    say(*progress["problems"])
+    campaign, site = _campaign(options), site_url(options)
+    overview = standings.overview(campaign)
+
+    def link(path: str | None) -> str | None:
+        return path and site + path
+
+    own = {
+        judge.name: {"excluded": judge.excluded, "link": link(links.judge_path(judge))}
+        for judge in campaign.judges.all()
+    }
+    document = {
+        "campaign": campaign.name,
+        "state": campaign.state,
+        "equal_shares": campaign.equal_shares,
+        "open_link": link(links.open_path(campaign)),
+        **overview,
+        "judges": [{**standing, **own[standing["judge"]]} for standing in overview["judges"]],
+    }
+    present(options, document, "\n".join(_campaign_lines(document)))
+    say(*overview["problems"])
+
+
+def _campaign_lines(found: dict[str, Any]) -> Iterator[str]:
+    yield f"{found['campaign']} is {found['state']}."
+    yield f"Judgments: {found['judgments_done']:,} of {found['judgments_wanted']:,}."
+    if found["answers_wanted"] > found["judgments_wanted"]:
+        yield f"With checks: {found['answers_done']:,} of about {found['answers_wanted']:,}."
+    if found["late"]:
+        yield f"Answers that came too late to count: {found['late']:,}."
+    yield f"Judges' time in all: about {found['estimated_hours']:.1f} hours."
+    yield f"Identical outputs save {found['saved_by_identical_outputs']:,} judgments."
+    if not found["equal_shares"] and found["state"] in ("draft", "open", "paused"):
+        yield "Anyone can take any item."
+    if found["open_link"]:
+        yield f"Anybody can join at {found['open_link']}"
+    columns = ("judge", "group", "status", "done", "share", "last_active", "link")
+    if rows := [[judge[column] for column in columns] for judge in found["judges"]]:
+        yield table(["Judge", "Group", "Status", "Done", "Share", "Last answer", "Link"], rows)
 
 
 def judgments(options: Namespace) -> None:

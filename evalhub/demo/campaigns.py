@@ -7,7 +7,7 @@ from django.utils import timezone
 import scoring
 from evalhub.corpora.models import Corpus
 from evalhub.judging import counts, services
-from evalhub.judging.models import Assignment, Campaign, Item, new_nonce
+from evalhub.judging.models import Assignment, Campaign, Item
 
 CRITERIA = ("fluency", "adequacy", "usability")
 GROUPS = ("business", "business", "business", "students", "students")
@@ -18,8 +18,7 @@ def add_campaigns(corpus: Corpus) -> None:
     _simulate(simulated)
     services.set_state(simulated, "closed")
     trial = services.create_campaign(corpus, "try it", CRITERIA, sample=3, per_item=100, checks=0)
-    trial.open_nonce = new_nonce()
-    trial.save()
+    services.set_open_link(trial, "on")
     services.set_state(trial, "open")
 
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
@@ -10,7 +11,7 @@ from rest_framework.response import Response
 from evalhub.accounts.deletion_api import Deletable, DeletionKey
 from evalhub.accounts.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
-from evalhub.judging import counts, links, results, services
+from evalhub.judging import counts, links, results, services, standings
 from evalhub.judging.models import Campaign, Judge, JudgmentImport
 from evalhub.judging.withdrawal import ImportRemoval
 from scoring import InputError
@@ -18,8 +19,21 @@ from scoring import InputError
 _JUDGMENTS = {200: resolve_type_hint(results.Judgments)}
 
 
+def _is_read_only(request: Any) -> bool:
+    return bool(getattr(getattr(request, "auth", None), "read_only", False))
+
+
 class CampaignSerializer(serializers.ModelSerializer):
     criteria = serializers.SerializerMethodField()
+    open_link = serializers.BooleanField(
+        source="has_open_link", required=False, help_text="Whether people can join by name."
+    )
+    link = serializers.SerializerMethodField(
+        help_text="The open link. For managers, and not for read-only tokens."
+    )
+    new_link = serializers.BooleanField(
+        write_only=True, required=False, help_text="Renews the open link, and revokes the old one."
+    )
 
     class Meta:
         model = Campaign
@@ -34,10 +48,17 @@ class CampaignSerializer(serializers.ModelSerializer):
             "selection",
             "created",
         ]
-        fields = [*read_only_fields, "criteria", "state"]
+        fields = [*read_only_fields, "criteria", "state", "equal_shares"]
+        fields += ["open_link", "link", "new_link"]
 
     def get_criteria(self, campaign: Campaign) -> list[dict[str, Any]]:
         return [criterion.definition for criterion in campaign.criteria.all()]
+
+    def get_link(self, campaign: Campaign) -> str | None:
+        request, path = self.context["request"], links.open_path(campaign)
+        if not path or _is_read_only(request) or not campaign.editable_by(request.user):
+            return None
+        return str(request.build_absolute_uri(path))
 
 
 class NewCampaign(serializers.Serializer):
@@ -52,10 +73,14 @@ class NewCampaign(serializers.Serializer):
         child=serializers.CharField(), required=False, help_text="NAME or NAME:GROUP."
     )
     sample = serializers.IntegerField(required=False)
-    seed = serializers.IntegerField(required=False)
+    seed = serializers.IntegerField(
+        required=False, help_text="Without one, what earlier campaigns asked about comes last."
+    )
     per_item = serializers.IntegerField(required=False)
     checks = serializers.IntegerField(required=False)
     changed_only = serializers.BooleanField(required=False)
+    equal_shares = serializers.BooleanField(default=True)
+    open_link = serializers.BooleanField(required=False)
 
 
 class JudgmentsLost(DeletionKey):
@@ -74,11 +99,19 @@ class CampaignViewSet(
     @extend_schema(request=NewCampaign, responses={201: CampaignSerializer})
     def create(self, request: Request) -> Response:
         campaign = services.create_campaign(**validated(NewCampaign, request))
-        return Response(CampaignSerializer(campaign).data, status.HTTP_201_CREATED)
+        return Response(self.get_serializer(campaign).data, status.HTTP_201_CREATED)
 
+    @transaction.atomic
     def perform_update(self, serializer: Any) -> None:
-        if state := serializer.validated_data.get("state"):
-            services.set_state(serializer.instance, state)
+        campaign, wanted = serializer.instance, serializer.validated_data
+        if wanted.get("equal_shares", campaign.equal_shares) != campaign.equal_shares:
+            services.set_shares(campaign, wanted["equal_shares"])
+        if wanted.get("new_link"):
+            services.set_open_link(campaign, "renew")
+        elif wanted.get("has_open_link", campaign.has_open_link) != campaign.has_open_link:
+            services.set_open_link(campaign, "on" if wanted["has_open_link"] else "off")
+        if state := wanted.get("state"):
+            services.set_state(campaign, state)
 
     @extend_schema(parameters=[JudgmentsLost])
     def destroy(self, request: Request, *arguments: Any, **options: Any) -> Response:
@@ -89,11 +122,11 @@ class CampaignViewSet(
             )
         return super().destroy(request, *arguments, **options)
 
-    @extend_schema(responses={200: resolve_type_hint(counts.Progress)})
+    @extend_schema(responses={200: resolve_type_hint(standings.Overview)})
     @action(detail=True)
     def progress(self, request: Request, pk: str) -> Response:
-        """The effort, and how much of it is done."""
-        return Response(counts.progress(self.get_object()))
+        """The effort, how much of it is done, and how far each judge has come."""
+        return Response(standings.overview(self.get_object()))
 
     @extend_schema(responses=_JUDGMENTS)
     @action(detail=True)
@@ -133,11 +166,7 @@ class JudgeViewSet(ScopedView, mixins.UpdateModelMixin, viewsets.ReadOnlyModelVi
 
     def get_queryset(self) -> Any:
         judges = super().get_queryset()
-        return (
-            judges.none()
-            if getattr(getattr(self.request, "auth", None), "read_only", False)
-            else judges
-        )
+        return judges.none() if _is_read_only(self.request) else judges
 
     @extend_schema(request=NewJudge, responses={201: JudgeSerializer})
     def create(self, request: Request) -> Response:

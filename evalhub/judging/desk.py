@@ -5,19 +5,26 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
-from evalhub.judging import answers, counts, links, pool, screens
+from evalhub.judging import answers, checks, links, pool, screens
 from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
 from evalhub.judging.protocols import Protocol
 from scoring import InputError
 
 State = Assignment.State
 LONGEST_ANSWER_SECONDS = 600  # more than this is a break
-_POOL_COUNT_SECONDS = 10
+_COUNTED_EXACTLY = 50
+"""Nearer to the end than this, a judge's items are counted, and not taken from their share."""
+_OWN_FIELDS = ["sequence", "cursor", "done", "checks", "skipped", "late", "revision"]
+_OWN_FIELDS += ["doubted", "last_active"]
+_LATE = "That answer is kept, but does not count: {}."
+
+
+class AnsweredElsewhere(InputError):
+    """The stored answer is not the one that the sender had seen."""
 
 
 def judge_for(key: str, lock: bool = False) -> Judge:
@@ -41,38 +48,55 @@ def _at_work(key: str) -> Iterator[Judge]:
         before = judge.sequence, judge.revision
         yield judge
         if before != (judge.sequence, judge.revision):
-            judge.save(
-                update_fields=["sequence", "cursor", "done", "checks", "skipped", "revision"]
-            )
+            judge.save(update_fields=_OWN_FIELDS)
+
+
+def _status(judge: Judge) -> str:
+    return "finished" if judge.excluded and judge.campaign.state == "open" else judge.campaign.state
 
 
 def look(key: str, sequence: int | None = None) -> dict[str, Any]:
     """The assignment of that number, or else the one to work on."""
     pool.reclaim(judge_for(key), always=True)
     with _at_work(key) as judge:
-        if judge.campaign.state != Campaign.State.OPEN:
-            return {"status": judge.campaign.state}
+        if _status(judge) != Campaign.State.OPEN:
+            return _resting(judge, _status(judge))
         wanted = _locked(judge, min(sequence or judge.sequence, judge.sequence))
         going_back = wanted and sequence == wanted.sequence and wanted.state != State.LEASED
         return _reply(judge, wanted if going_back else _current(judge, wanted))
 
 
 def submit(key: str, sequence: int, sent: dict[str, Any]) -> dict[str, Any]:
-    """Store the answer, and give what comes next. Sending the same again changes nothing."""
+    """Store the answer, and give what comes next. Sending the same again changes nothing.
+
+    With `saved`, it replaces only the answer of that mark. With `stay`, the same item comes back.
+    """
     with _at_work(key) as judge:
-        # A pause stops new items, and still takes an answer that was on its way.
-        if judge.campaign.state not in (Campaign.State.OPEN, Campaign.State.PAUSED):
-            raise InputError("This campaign is closed, so the answer was not saved.")
         if not (assignment := _locked(judge, sequence)):
             raise InputError("That item was not given to you.")
         holds_an_item_lock = _record(judge, assignment, sent)
-        if judge.campaign.state != Campaign.State.OPEN:
-            return {"status": judge.campaign.state}
-        following = None if holds_an_item_lock or sequence < judge.sequence else pool.lease(judge)
+        is_open, stay = _status(judge) == Campaign.State.OPEN, sent.get("stay") is True
+        at_the_end = sequence == judge.sequence and not stay
+        following = _lease(judge) if is_open and at_the_end and not holds_an_item_lock else None
     if following:
         pool.reclaim(judge, always=False)
-        return _reply(judge, following)
-    return look(key, sequence + 1)
+    reply = _reply(judge, following) if following else look(key, sequence if stay else sequence + 1)
+    if assignment.state == State.LATE:
+        closed = judge.campaign.state == Campaign.State.CLOSED
+        reason = "the campaign had closed" if closed else "others had finished the item meanwhile"
+        reply["notice"] = _LATE.format(reason)
+    return reply
+
+
+def _lease(judge: Judge) -> Assignment | None:
+    """The judge's next assignment, or None if nothing is left for them."""
+    if assignment := checks.due(judge) or pool.take(judge):
+        judge.sequence += 1
+        assignment.judge = judge
+        assignment.sequence = judge.sequence
+        assignment.updated = timezone.now()
+        assignment.save(force_insert=True)
+    return assignment
 
 
 def _locked(judge: Judge, sequence: int) -> Assignment | None:
@@ -87,7 +111,7 @@ def _current(judge: Judge, latest: Assignment | None) -> Assignment | None:
         latest.state, latest.updated = State.LEASED, timezone.now()
         latest.save(update_fields=["state", "updated"])
         return latest
-    return pool.lease(judge)
+    return _lease(judge)
 
 
 def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
@@ -99,39 +123,57 @@ def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
     before = answers.Answer(assignment.scores, assignment.spans, assignment.comment)
     if answer == before:
         return False
-    if (
-        assignment.state != State.LEASED
-        and assignment.item.blind
-        and not pool.still_blind(judge, assignment.item)
-    ):
-        raise InputError("You have seen more of this text since, so this rating stays as it is.")
+    _require_changeable(judge, assignment, sent)
     changes: dict[str, Any] = {**answer._asdict(), "updated": timezone.now()}
-    if assignment.state in (State.LEASED, State.EXPIRED):
+    if screens.saved_mark(assignment):
+        earlier = {**before._asdict(), "at": assignment.updated.isoformat()}
+        changes["history"] = [*assignment.history[-99:], earlier]
+    else:
         changes["seconds"] = _seconds(sent.get("seconds"))
-    else:
-        changes["history"] = [
-            *assignment.history[-99:],
-            {**before._asdict(), "at": assignment.updated.isoformat()},
-        ]
     had_place = assignment.state in (State.LEASED, State.DONE)
-    if answer.scores:
-        changes["state"] = State.DONE if had_place or pool.retake(assignment) else State.LATE
-    else:
-        changes["state"] = State.SKIPPED
-        if had_place:
-            pool.release(assignment)
+    changes["state"] = _new_state(judge, assignment, had_place, skip=not answer.scores)
     Assignment.objects.filter(pk=assignment.pk).update(**changes)
     _count(judge, assignment, changes["state"])
+    assignment.state = changes["state"]
+    if assignment.kind != Assignment.Kind.FIRST:
+        judge.doubted = checks.is_doubted(judge, assignment, _protocol(assignment))
     return had_place != bool(answer.scores)
 
 
+def _require_changeable(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> None:
+    saved = screens.saved_mark(assignment)
+    if sent.get("saved", saved) != saved:
+        raise AnsweredElsewhere("This item has been answered in another tab or window.")
+    if saved and judge.campaign.state == Campaign.State.CLOSED:
+        raise InputError("This campaign is closed, so the change was not saved.")
+    was_put_aside = assignment.state != State.LEASED
+    if was_put_aside and assignment.item.blind and not pool.still_blind(judge, assignment.item):
+        raise InputError("You have seen more of this text since, so this rating stays as it is.")
+
+
+def _new_state(judge: Judge, assignment: Assignment, had_place: bool, skip: bool) -> str:
+    """It takes or frees the place on the item. An excluded judge's work holds none."""
+    if skip:
+        if had_place and not judge.excluded:
+            pool.release(assignment)
+        return State.SKIPPED
+    if judge.campaign.state == Campaign.State.CLOSED:  # its results must not change any more
+        return State.LATE
+    return State.DONE if had_place or judge.excluded or pool.retake(assignment) else State.LATE
+
+
 def _count(judge: Judge, assignment: Assignment, state: str) -> None:
-    done, skipped = ((state == x) - (assignment.state == x) for x in (State.DONE, State.SKIPPED))
-    judge.done, judge.revision = judge.done + done, judge.revision + 1
+    def change(of: str) -> int:
+        return (state == of) - (assignment.state == of)
+
+    judge.done += change(State.DONE)
+    judge.late += change(State.LATE)
     if assignment.kind == Assignment.Kind.FIRST:
-        judge.skipped += skipped
+        judge.skipped += change(State.SKIPPED)
     else:
-        judge.checks += done
+        judge.checks += change(State.DONE)
+    judge.revision += 1
+    judge.last_active = timezone.now()
 
 
 def _seconds(sent: Any) -> float | None:
@@ -148,27 +190,39 @@ def _stored_protocol(criterion: int) -> Protocol:
     return Criterion.objects.get(pk=criterion).protocol
 
 
+def _resting(judge: Judge, status: str) -> dict[str, Any]:
+    """`latest` is the last item that they can go back to."""
+    can_go_back = judge.campaign.state == Campaign.State.OPEN and not judge.excluded
+    return {"status": status, "latest": judge.sequence if can_go_back else 0, "done": judge.done}
+
+
 def _reply(judge: Judge, assignment: Assignment | None) -> dict[str, Any]:
+    """`done` counts answers, and `left` the items that follow the latest."""
     if assignment is None:
-        return {"status": "finished", "latest": judge.sequence}
+        return _resting(judge, "finished")
     item = screens.screen(assignment, _protocol(assignment))
+    if assignment.sequence == judge.sequence and not item["answer"]:
+        item["number"], in_hand = judge.done + 1, 1
+    else:
+        own = judge.assignments
+        item["number"] = own.filter(state=State.DONE, sequence__lt=assignment.sequence).count() + 1
+        in_hand = own.filter(sequence=judge.sequence, state=State.LEASED).count()
+    left = _left(judge)
     return {
         "status": "open",
         "latest": judge.sequence,
-        "left": _share_left(judge.campaign),
+        "done": judge.done,
+        "left": left,
+        "total": max(judge.done + in_hand + left, item["number"]),
         "item": item,
     }
 
 
-def _share_left(campaign: Campaign) -> int:
-    """About how many items are left for each judge. It is counted only every few seconds."""
-
-    def count() -> int:
-        progress = counts.progress(campaign)
-        in_hand = Assignment.objects.filter(
-            judge__campaign=campaign, state=State.LEASED, kind=Assignment.Kind.FIRST
-        )
-        places = progress["judgments_wanted"] - progress["judgments_done"] - in_hand.count()
-        return -(-places // max(campaign.judges.filter(active=True).count(), campaign.per_item))
-
-    return cache.get_or_set(f"left-{campaign.pk}", count, _POOL_COUNT_SECONDS) or 0
+def _left(judge: Judge) -> int:
+    """With the checks that will come among them."""
+    firsts = judge.share - judge.firsts - judge.skipped - 1
+    if firsts < _COUNTED_EXACTLY:
+        available = pool.available(judge, _COUNTED_EXACTLY)
+        others_will_help = firsts > 0 and not judge.campaign.equal_shares
+        firsts = min(available, firsts) if others_will_help else available
+    return firsts + checks.expected(firsts, judge.campaign.checks)

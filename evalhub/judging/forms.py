@@ -45,13 +45,23 @@ class CampaignForm(forms.Form):
     judges = _lines(
         "One a line, as a name, or a name, a colon and a group. You can add more later."
     )
+    open_link = forms.BooleanField(
+        label="Also make a link at which anybody can join", required=False
+    )
+    first_come = forms.BooleanField(
+        label="Let anyone take any item, instead of an equal share", required=False
+    )
     per_item = forms.IntegerField(label="Judgments per item", initial=1)
     sample = forms.IntegerField(required=False, initial=100, help_text="Segments. If empty, all.")
     changed_only = forms.BooleanField(label="Only where two versions differ", required=False)
     checks = forms.IntegerField(
         initial=10, help_text="The percentage of repeats and degraded controls."
     )
-    seed = forms.IntegerField(initial=1, help_text="The same seed draws the same sample.")
+    seed = forms.IntegerField(
+        required=False,
+        help_text="The same seed draws the same sample. If empty, what earlier campaigns on these "
+        "versions asked about comes last.",
+    )
     own_name = forms.CharField(label="Its name", required=False)
     own_question = forms.CharField(label="Its question", required=False)
     own_scale = forms.CharField(label="Its scale", required=False, initial="1-5")
@@ -81,6 +91,7 @@ class CampaignForm(forms.Form):
             criteria.append({"name": name, **own})
         for criterion in criteria if against else []:
             criterion |= {} if criterion["name"] == "fluency" else {"shows": against}
+        data["equal_shares"] = not data.pop("first_come")
         return data | {"criteria": criteria, "judges": _filled(data["judges"])}
 
 

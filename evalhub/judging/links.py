@@ -27,7 +27,7 @@ def judge_path(judge: Judge) -> str | None:
 
 
 def open_path(campaign: Campaign) -> str | None:
-    """None unless guests may join now."""
-    if not campaign.open_nonce or campaign.state != Campaign.State.OPEN:
+    """None unless guests may join."""
+    if not campaign.has_open_link:
         return None
     return reverse("join", args=[_key("guests", campaign.pk, campaign.open_nonce)])

@@ -14,6 +14,10 @@ def new_nonce() -> str:
     return secrets.token_hex(8)
 
 
+def _count_field(help_text: str) -> "models.PositiveIntegerField[int, int]":
+    return models.PositiveIntegerField(default=0, db_default=0, help_text=help_text)
+
+
 class Campaign(InProject):
     project_path = "corpus__project"
 
@@ -34,6 +38,9 @@ class Campaign(InProject):
     )
     changed_only = models.BooleanField(default=False)
     selection = models.TextField(blank=True, help_text="What it is on, if not the whole corpus.")
+    equal_shares = models.BooleanField(
+        default=False, help_text="Each judge is dealt a share. Otherwise anyone takes any item."
+    )
     open_nonce = models.CharField(max_length=16, blank=True, help_text="Set if guests may join.")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -43,6 +50,15 @@ class Campaign(InProject):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_open_link(self) -> bool:
+        return bool(self.open_nonce) and self.state != Campaign.State.CLOSED
+
+    @property
+    def is_running(self) -> bool:
+        """Whether it is being judged, or can be later."""
+        return self.state not in (Campaign.State.CLOSED, Campaign.State.IMPORTED)
 
 
 class JudgmentImport(InProject):
@@ -141,15 +157,30 @@ class Judge(InProject):
     active = models.BooleanField(default=True, help_text="Whether their link works.")
     excluded = models.BooleanField(default=False, help_text="Whether results leave them out.")
     simulated = models.BooleanField(default=False)
+    guest = models.BooleanField(
+        default=False, db_default=False, help_text="They can come back by name, at the open link."
+    )
     nonce = models.CharField(
         max_length=16, default=new_nonce, help_text="A new one revokes the link."
     )
     cursor = models.PositiveIntegerField(default=0, help_text="How far into the pool they are.")
     sequence = models.PositiveIntegerField(default=0, help_text="Their latest assignment's.")
+    # Which items are dealt to them. Their own row has it, since that is all that their work locks.
+    hand = _count_field("Their place among those who share the work, from 0.")
+    hands = models.PositiveIntegerField(
+        default=1, db_default=1, help_text="How many share it. With 1, they take any item."
+    )
+    shuffle = _count_field("Differs from one deal to the next.")
+    share = _count_field("About how many items fall to them in all.")
+    doubted = models.BooleanField(
+        default=False, db_default=False, help_text="Their checks so far call for more."
+    )
+    last_active = models.DateTimeField(null=True, help_text="Of their latest answer.")
     # Counted as they work, so that no page counts judgments.
     done = models.PositiveIntegerField(default=0, help_text="Their judgments.")
     checks = models.PositiveIntegerField(default=0, help_text="The repeats and controls in those.")
     skipped = models.PositiveIntegerField(default=0)
+    late = _count_field("Answers that came too late to count.")
     revision = models.PositiveIntegerField(default=0, help_text="Rises when their answers change.")
 
     class Meta:
@@ -158,6 +189,14 @@ class Judge(InProject):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def firsts(self) -> int:
+        return self.done - self.checks
+
+    @property
+    def is_at_work(self) -> bool:
+        return self.active and not self.excluded
 
 
 class Assignment(models.Model):

@@ -19,7 +19,7 @@ from evalhub.accounts.console import (
 from evalhub.accounts.models import Role
 from evalhub.accounts.validation import named
 from evalhub.corpora.models import Corpus
-from evalhub.judging import counts, links, results, services
+from evalhub.judging import links, results, services, standings
 from evalhub.judging.forms import CampaignForm
 from evalhub.judging.models import Assignment, Campaign, JudgmentImport
 from evalhub.judging.withdrawal import ImportRemoval
@@ -54,8 +54,14 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
         _act(found, request.POST)
         return redirect("campaign", campaign)
     may_edit = found.editable_by(request.user)
+    overview = standings.overview(found)
+
+    def link(path: str | None) -> str | None:
+        return request.build_absolute_uri(path) if may_edit and path else None
+
+    by_name = {standing["judge"]: standing for standing in overview["judges"]}
     judges = [
-        (judge, may_edit and (path := links.judge_path(judge)) and request.build_absolute_uri(path))
+        (judge, by_name.get(judge.name), link(links.judge_path(judge)))
         for judge in found.judges.all()
     ]
     remarks = (
@@ -65,11 +71,10 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
         "campaign": found,
         "may_edit": may_edit,
         "judges": judges,
-        "progress": counts.progress(found),
+        "progress": overview,
+        "open_link": link(links.open_path(found)),
     }
     context |= {"remarks": remarks.select_related("judge", "item")[:REMARKS_SHOWN]}
-    if may_edit and (open_path := links.open_path(found)):
-        context["open_link"] = request.build_absolute_uri(open_path)
     return page(
         request, "judging/campaign.html", found.name, **context, **_results(found.corpus, found)
     )
@@ -78,6 +83,10 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
 def _act(campaign: Campaign, posted: Any) -> None:
     if "state" in posted:
         services.set_state(campaign, posted["state"])
+    elif posted.get("open_link") in services.LINK_ACTIONS:
+        services.set_open_link(campaign, posted["open_link"])
+    elif "shares" in posted:
+        services.set_shares(campaign, posted["shares"] == "equal")
     elif changes := services.JUDGE_ACTIONS.get(posted.get("action")):
         services.change_judge(named(campaign.judges.all(), posted.get("judge", "")), **changes)
     else:

@@ -6,19 +6,24 @@ next item does not grow; items that come back behind the cursor are flagged, and
 """
 
 import json
-import random
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
+from evalhub.corpora.columns import Among
 from evalhub.judging.models import Assignment, Item, Judge
 
 LEASE = timedelta(minutes=30)
 _RECLAIM_EVERY = 25
-_CHECK_DISTANCE = range(4, 12)  # far enough back for the answer to be forgotten
 
+SLOT = """mod(position * %(each)s::bigint
+    + mod((position - 1) / %(hands)s * %(shuffle)s::bigint, 2147483647), %(hands)s)"""
+"""An item is dealt to the judges whose hand, added to its slot, comes round to under `each`. So
+every run of as many items as there are hands is shared evenly."""
+_DEALT = f"(returned OR mod(%(hand)s + {SLOT}, %(hands)s) < %(each)s)"
 _NOT_MINE = (
     "NOT EXISTS (SELECT FROM judging_assignment WHERE item_id = i.id AND judge_id = %(judge)s)"
 )
@@ -27,36 +32,33 @@ _STILL_BLIND = """NOT (i.blind AND EXISTS (
     SELECT FROM judging_assignment a JOIN judging_item seen ON seen.id = a.item_id
     WHERE a.judge_id = %(judge)s AND NOT seen.blind
       AND seen.document_number = i.document_number))"""
+_OPEN = f"""SELECT id FROM judging_item i
+    WHERE campaign_id = %(campaign)s AND open > 0 AND {_NOT_MINE} AND {_STILL_BLIND}"""
+_BEHIND = f"{_OPEN} AND returned AND position <= %(cursor)s ORDER BY position"
+_AHEAD = f"{_OPEN} AND {_DEALT} AND position > %(cursor)s ORDER BY position"
 # One statement, since this is the hot path. The walk waits for a locked row rather than skip it,
 # because the cursor would never come back to it.
 _TAKE = f"""
 UPDATE judging_item SET open = open - 1 WHERE id = coalesce(
-    (SELECT id FROM judging_item i
-     WHERE campaign_id = %(campaign)s AND open > 0 AND returned AND position <= %(cursor)s
-       AND {_NOT_MINE} AND {_STILL_BLIND}
-     ORDER BY position LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED),
-    (SELECT id FROM judging_item
-     WHERE campaign_id = %(campaign)s AND open > 0 AND position > %(cursor)s
-     ORDER BY position LIMIT 1 FOR NO KEY UPDATE))
+    ({_BEHIND} LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED), ({_AHEAD} LIMIT 1 FOR NO KEY UPDATE))
 RETURNING id, criterion_id, position, open, blind, panels, content"""
+_COUNT = f"""
+SELECT count(*) FROM (({_BEHIND} LIMIT %(most)s) UNION ALL ({_AHEAD} LIMIT %(most)s)) available"""
 
 
-def lease(judge: Judge) -> Assignment | None:
-    """The judge's next assignment, or None if nothing is left for them."""
-    sequence = judge.sequence + 1
-    assignment = _check(judge, sequence) or _from_pool(judge)
-    if assignment:
-        assignment.judge, assignment.sequence, assignment.updated = judge, sequence, timezone.now()
-        assignment.save(force_insert=True)
-        judge.sequence = sequence
-    return assignment
+def _place_of(judge: Judge) -> dict[str, int]:
+    return {
+        "campaign": judge.campaign_id,
+        "each": judge.campaign.per_item,
+        "judge": judge.pk,
+        **{name: getattr(judge, name) for name in ("cursor", "hand", "hands", "shuffle")},
+    }
 
 
-def _from_pool(judge: Judge) -> Assignment | None:
+def take(judge: Judge) -> Assignment | None:
+    """A place on the judge's next item, as an assignment that is not saved yet."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            _TAKE, {"campaign": judge.campaign_id, "judge": judge.pk, "cursor": judge.cursor}
-        )
+        cursor.execute(_TAKE, _place_of(judge))
         if not (row := cursor.fetchone()):
             return None
     pk, criterion, position, places, blind, *texts = row
@@ -68,30 +70,11 @@ def _from_pool(judge: Judge) -> Assignment | None:
     return Assignment(item=item, rotation=places % len(panels))
 
 
-def _check(judge: Judge, sequence: int) -> Assignment | None:
-    """Now and then, an item that the judge rated a while ago: as it was, or degraded."""
-    chance = random.Random(f"{judge.campaign.seed} {judge.name} {sequence}")
-    if chance.random() * 100 >= judge.campaign.checks:
-        return None
-    wanted = [sequence - chance.choice(_CHECK_DISTANCE), sequence - 1]
-    found = list(
-        judge.assignments.filter(sequence__in=wanted).select_related("item").order_by("sequence")
-    )
-    if len(found) < 2 or any(one.kind != Assignment.Kind.FIRST for one in found):
-        return None
-    earlier, latest = found
-    item = earlier.item
-    if earlier.state != Assignment.State.DONE or item.criterion_id != latest.item.criterion_id:
-        return None
-    if item.blind and not still_blind(judge, item):
-        return None
-    degrade = (
-        len(item.panels) == 1
-        and len(item.content["translations"][0][1]) > 20
-        and chance.random() < 0.5
-    )
-    kind = Assignment.Kind.CONTROL if degrade else Assignment.Kind.REPEAT
-    return Assignment(item=item, kind=kind, rotation=(earlier.rotation + 1) % len(item.panels))
+def available(judge: Judge, most: int) -> int:
+    """How many more items the judge could take now, counted no further than `most`."""
+    with connection.cursor() as cursor:
+        cursor.execute(_COUNT, _place_of(judge) | {"most": most})
+        return min(int(cursor.fetchone()[0]), most)
 
 
 def still_blind(judge: Judge, item: Item) -> bool:
@@ -112,6 +95,21 @@ def retake(assignment: Assignment) -> bool:
 def release(assignment: Assignment) -> None:
     if assignment.kind == Assignment.Kind.FIRST:
         Item.objects.filter(pk=assignment.item_id).update(open=F("open") + 1, returned=True)
+
+
+def count_places_again(judge: Judge) -> None:
+    """On the items that the judge has done, after their work has been excluded or included."""
+    firsts = Assignment.objects.filter(kind=Assignment.Kind.FIRST)
+    ids = list(firsts.filter(judge=judge).values_list("item", flat=True))
+    items = Item.objects.filter(Among("id", ids))
+    list(items.select_for_update(no_key=True).order_by("position").values_list("pk"))
+    taken = firsts.filter(
+        item=OuterRef("pk"),
+        judge__excluded=False,
+        state__in=[Assignment.State.LEASED, Assignment.State.DONE],
+    )
+    count = Subquery(taken.values("item").annotate(count=Count("pk")).values("count"))
+    items.update(open=Greatest(judge.campaign.per_item - Coalesce(count, 0), 0), returned=True)
 
 
 def take_back(assignments: QuerySet[Assignment]) -> int:

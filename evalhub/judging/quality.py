@@ -1,6 +1,6 @@
 """How carefully each judge worked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -10,10 +10,9 @@ from evalhub.judging.models import Judge
 from evalhub.judging.ratings import Ratings
 from evalhub.judging.tables import Table
 from scoring.arrays import Array, offsets_of, tally
+from scoring.stats import attention
 from scoring.stats.agreement import JudgeScales, agreement_with_others, dense
 
-ENOUGH_CONTROLS = 4
-ENOUGH_TO_DOUBT = 20
 _TENTHS = 36_000  # of a second. Times count up to an hour
 
 
@@ -33,34 +32,82 @@ class JudgeReport(TypedDict):
     flags: list[str]
 
 
+class _Found(NamedTuple):
+    """What is known of a judge besides their sums."""
+
+    agreement: float | None
+    seconds: float | None
+    is_constant: bool
+    evidence_of_checks: float
+
+
 def judge_reports(table: Table) -> list[JudgeReport]:
     agreement = agreement_with_others(Spool(part.rated(part.comparable) for part in table.parts))
     scales = JudgeScales(Spool(part.rated(~part.control) for part in table.parts))
     constant = scales.judges[scales.spreads == 0]
     sign, medians = 1 if table.mean.higher_is_better else -1, _median_seconds(table.parts)
-    ids, sums = tally((_terms(part, sign) for part in table.parts), len(_Sums._fields))
-    found = dict(zip(ids.tolist(), map(_Sums._make, sums.T.tolist()), strict=True))
-    return [
-        _report(one, found[one.pk], agreement.get(one.pk), medians.get(one.pk), one.pk in constant)
-        for one in table.judges
-        if one.pk in found
-    ]
+    worst = table.protocol.low if sign > 0 else table.protocol.high
+    ids, totals = tally((_terms(part, sign, worst) for part in table.parts), len(_Sums._fields))
+    sums = dict(zip(ids.tolist(), map(_Sums._make, totals.T.tolist()), strict=True))
+    evidence = _evidence_of_checks(table.parts, sign)
+
+    def found(pk: int) -> _Found:
+        return _Found(agreement.get(pk), medians.get(pk), pk in constant, evidence.get(pk, 0))
+
+    return [_report(one, sums[one.pk], found(one.pk)) for one in table.judges if one.pk in sums]
 
 
 class _Sums(NamedTuple):
     scores: float
+    shared: float
+    """Scores of texts that another judge scored too."""
     repeats: float
     differences: float
     controls: float
     passed: float
+    missed: float
+    """Controls that got neither a lower score than their original, nor the worst there is."""
 
 
-def _terms(part: Ratings, sign: int) -> tuple[Array, ...]:
+def _terms(part: Ratings, sign: int, worst: float) -> tuple[Array, ...]:
     """The judges, and what each rating adds to their `_Sums`."""
     changes = sign * _change_from_first(part)
-    repeats, controls = (kind & ~np.isnan(changes) for kind in (part.repeat, part.control))
+    repeats = part.repeat & ~np.isnan(changes)
+    controls = part.control & (part.panel == 0) & ~np.isnan(changes)  # only that one is degraded
+    shared = part.comparable & (np.bincount(part.text, part.comparable)[part.text] > 1)
     differences = np.where(repeats, np.abs(changes), 0)
-    return part.judge, ~part.control, repeats, differences, controls, controls & (changes < 0)
+    passed = controls & (changes < 0)
+    missed = controls & ~passed & (part.value != worst)
+    return part.judge, ~part.control, shared, repeats, differences, controls, passed, missed
+
+
+def _evidence_of_checks(parts: Iterable[Ratings], sign: int) -> dict[int, float]:
+    """For each judge who has had any."""
+
+    def checks_in(part: Ratings) -> Array:
+        firsts = part.value - _change_from_first(part)
+        rows = ~part.first & (part.panel == 0) & ~np.isnan(firsts)
+        return np.array([part.judge, part.control, sign * firsts, sign * part.value])[:, rows]
+
+    judges, is_control, firsts, again = np.hstack([np.empty((4, 0)), *map(checks_in, parts)])
+    found = {}
+    for judge, own in _first_scores(parts, np.unique(judges)):
+        rows = np.flatnonzero(judges == judge)
+        controls, repeats = rows[is_control[rows] == 1], rows[is_control[rows] == 0]
+        scores = again[controls], firsts[repeats], again[repeats]
+        found[judge] = attention.of_checks(sign * own, *scores)
+    return found
+
+
+def _first_scores(parts: Iterable[Ratings], judges: Array) -> Iterator[tuple[int, Array]]:
+    """One judge's at a time, from how often each gave each score."""
+    rated = Spool(part.rated(part.first & np.isin(part.judge, judges)) for part in parts)
+    scale, _ = tally(((part.values, 1) for part in rated), 1)
+    cells = (part.judges * len(scale) + np.searchsorted(scale, part.values) for part in rated)
+    keys, (counts,) = tally(((one, 1) for one in cells), 1)
+    for judge in judges.astype(int).tolist():
+        own = slice(*np.searchsorted(keys, [judge * len(scale), (judge + 1) * len(scale)]))
+        yield judge, np.repeat(scale[keys[own] % len(scale)], counts[own].astype(int))
 
 
 def _change_from_first(part: Ratings) -> Array:
@@ -88,15 +135,30 @@ def _median_seconds(parts: Iterable[Ratings]) -> dict[int, float]:
     return dict(zip(judges.tolist(), seconds.mean(axis=0).tolist(), strict=True))
 
 
-def _report(
-    judge: Judge, sums: _Sums, agreement: float | None, seconds: float | None, constant: bool
-) -> JudgeReport:
-    careless = sums.controls >= ENOUGH_CONTROLS and sums.passed < sums.controls / 2
+def _flags(sums: _Sums, found: _Found) -> list[str]:
+    """Checks and agreement are weighed together, so that passing one can make up for the other."""
+    of_checks = of_agreement = 0.0
+    if sums.controls + sums.repeats >= attention.ENOUGH_CHECKS:
+        of_checks = found.evidence_of_checks
+    if found.agreement is not None and sums.shared >= attention.ENOUGH_SHARED:
+        of_agreement = attention.of_agreement(found.agreement, int(sums.shared))
+    careless = of_checks + of_agreement < attention.CARELESS_BELOW
+    # Someone who nearly always gives one score leaves no evidence either way, but misses controls.
+    misses_most = (
+        sums.missed > sums.controls / 2
+        and sums.controls >= attention.ENOUGH_CHECKS
+        and of_checks < attention.CAREFUL_ABOVE
+    )
     flags = {
-        "gives every item the same score": sums.scores > 2 and constant,
-        "misses most degraded controls": careless,
-        "disagrees with the others": sums.scores >= ENOUGH_TO_DOUBT and (agreement or 0) < 0,
+        "gives every item the same score": sums.scores > 2 and found.is_constant,
+        "misses most degraded controls": misses_most,
+        "answers checks as if at random": careless and of_checks < 0 and not misses_most,
+        "disagrees with the others": careless and of_agreement < 0,
     }
+    return [flag for flag, raised in flags.items() if raised]
+
+
+def _report(judge: Judge, sums: _Sums, found: _Found) -> JudgeReport:
     return {
         "id": judge.pk,
         "judge": judge.name,
@@ -104,11 +166,11 @@ def _report(
         "excluded": judge.excluded,
         "simulated": judge.simulated,
         "n": int(sums.scores),
-        "median_seconds": seconds,
-        "agreement": agreement,
+        "median_seconds": found.seconds,
+        "agreement": found.agreement,
         "repeats": int(sums.repeats),
         "repeat_difference": sums.differences / sums.repeats if sums.repeats else None,
         "controls": int(sums.controls),
         "controls_passed": int(sums.passed),
-        "flags": [flag for flag, raised in flags.items() if raised],
+        "flags": _flags(sums, found),
     }

@@ -11,6 +11,7 @@ import numpy as np
 from evalhub.corpora.columns import at_numbers, number_columns
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
+from evalhub.judging.models import Criterion
 from evalhub.judging.protocols import Protocol
 from evalhub.systems.models import Submission
 from evalhub.systems.services import changed_segments
@@ -50,12 +51,21 @@ class Sampler:
         )
         self.changed = self._changed() if changed_only else np.ones(len(self.documents), bool)
         self.among = np.ones(len(self.documents), bool) if among is None else among
+        self._asked = {whole: np.zeros(len(self.documents) + 1) for whole in (False, True)}
 
     def _changed(self) -> Array:
         return np.isin(np.arange(1, len(self.documents) + 1), changed_segments(*self.submissions))
 
     def _segments_of(self, document: int) -> list[int]:
         return (self._order[self._starts[document - 1] : self._starts[document]] + 1).tolist()
+
+    def put_last(self, criteria: Sequence[Criterion]) -> None:
+        """Their segments, or documents, are then drawn only when no others are left."""
+        for criterion in criteria:
+            whole = criterion.protocol.whole_documents
+            column = "document_number" if whole else "number"
+            asked = number_columns(criterion.items.values(column), [column])[0].astype(np.int64)
+            self._asked[whole][asked] = 1
 
     def draw(self, protocol: Protocol, size: int | None) -> tuple[list[int], float]:
         """Segments or documents in random order, and the share of the corpus they come from."""
@@ -73,6 +83,7 @@ class Sampler:
             )
         # One order for all criteria, so that they share their segments.
         keys = np.random.RandomState(self.seed).random_sample(len(self.documents) + 1)
+        keys += self._asked[protocol.whole_documents]
         shuffled = wanted[np.argsort(keys[wanted])]
         if size and protocol.whole_documents:
             size = int(np.searchsorted(np.diff(self._starts)[shuffled - 1].cumsum(), size)) + 1

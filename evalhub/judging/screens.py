@@ -17,10 +17,11 @@ def turned(values: list[T], steps: int) -> list[T]:
 
 
 def translations_in(item: Item, kind: str, assignment: int) -> list[list[str]]:
-    """Each as the text before, the text to judge and the text after."""
+    """Each as the text before, that to judge and that after. A control degrades the first."""
     passages: list[list[str]] = item.content["translations"]
     if kind == Assignment.Kind.CONTROL:
-        return [[before, degraded(text, assignment), after] for before, text, after in passages]
+        (before, text, after), *others = passages
+        return [[before, degraded(text, assignment), after], *others]
     return passages
 
 
@@ -40,21 +41,29 @@ def degraded(text: str, seed: int) -> str:
     return joiner.join([first, *chance.sample(rest, len(rest))])
 
 
+def saved_mark(assignment: Assignment) -> str:
+    """Names the stored answer, so that a change can say which one it replaces."""
+    unanswered = assignment.state in (Assignment.State.LEASED, Assignment.State.EXPIRED)
+    return "" if unanswered else assignment.updated.isoformat()
+
+
 def screen(assignment: Assignment, protocol: Protocol) -> dict[str, Any]:
     content, scores = assignment.item.content, turned(assignment.scores, assignment.rotation)
-    answered = assignment.state not in (Assignment.State.LEASED, Assignment.State.EXPIRED)
     answer = {
         "scores": scores,
         "choice": choice_of(scores),
         "spans": assignment.spans,
         "comment": assignment.comment,
     }
+    saved = saved_mark(assignment)
     return {
         "sequence": assignment.sequence,
         **{name: getattr(protocol, name) for name in _ASKED},
         **{side: content[side] for side in ("source", "reference") if side in content},
         "translations": shown_translations(assignment),
-        "answer": answer if answered else None,
+        "answer": answer if saved else None,
+        "saved": saved,
+        "late": assignment.state == Assignment.State.LATE,
     }
 
 

@@ -7,10 +7,11 @@ from typing import Any
 from django.db import transaction
 
 from evalhub.accounts.changes import record
+from evalhub.accounts.edits import edit, locked
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.formats import limits
-from evalhub.judging import pool
+from evalhub.judging import dealing, pool
 from evalhub.judging.items import fill_pool
 from evalhub.judging.models import Campaign, Criterion, Judge, new_nonce
 from evalhub.judging.protocols import Protocol, protocol_from
@@ -22,6 +23,7 @@ from scoring.arrays import Array
 
 MAX_JUDGES = 2000
 MAX_SIDE_BY_SIDE = 8
+LINK_ACTIONS = ("on", "off", "renew")
 _MOVES = {"open": ("draft", "paused"), "paused": ("open",), "closed": ("draft", "open", "paused")}
 
 
@@ -35,13 +37,20 @@ def create_campaign(
     sample: int | None = None,
     judges: Sequence[str] = (),
     among: Array | None = None,
+    seed: int | None = None,
+    equal_shares: bool = True,
+    open_link: bool = False,
     **settings: Any,
 ) -> Campaign:
     """A draft, whose effort can be read before it is opened.
 
-    `judges` are `NAME` or `NAME:GROUP`. `settings` are seed, per_item, checks, changed_only and
-    selection, which says what the segments marked in `among` are.
+    `judges` are `NAME` or `NAME:GROUP`. `settings` are per_item, checks, changed_only and
+    selection, which says what the segments marked in `among` are. With no `seed`, what has been
+    asked about these versions before comes last.
     """
+    settings["equal_shares"] = equal_shares
+    if seed is not None:
+        settings["seed"] = seed
     check_fields(Campaign, name=name, **settings)
     campaign, is_new = corpus.campaigns.get_or_create(name=name, defaults=settings)
     if not is_new or name == Campaign.State.IMPORTED:
@@ -57,13 +66,30 @@ def create_campaign(
     _check_judge_count(len(judges))
     for judge in judges:
         person, _, group = judge.partition(":")
-        add_judge(campaign, person.strip(), group.strip())
+        _new_judge(campaign, person.strip(), group.strip())
     sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only, among)
+    if seed is None:
+        sampler.put_last(_asked_before(campaign, submissions))
     # Those that show no reference come first, so that every judge rates them before seeing one.
     protocols.sort(key=lambda protocol: protocol.shows != "nothing")
     fill_pool([add_criterion(campaign, protocol) for protocol in protocols], sampler, sample)
+    dealing.deal(campaign)
     record("Added", campaign)
+    if open_link:
+        set_open_link(campaign, "on")
     return campaign
+
+
+def _asked_before(campaign: Campaign, submissions: list[Submission]) -> list[Criterion]:
+    """Only where the sample was a random part of this one's, or avoiding it would bias this one."""
+    earlier = campaign.corpus.campaigns.filter(entrants__submission__in=submissions, selection="")
+    earlier = earlier.exclude(pk=campaign.pk).exclude(state=Campaign.State.IMPORTED).distinct()
+
+    def is_fair_to_avoid(other: Campaign) -> bool:
+        same_versions = not other.entrants.exclude(submission__in=submissions).exists()
+        return not other.changed_only or (campaign.changed_only and same_versions)
+
+    return list(Criterion.objects.filter(campaign__in=list(filter(is_fair_to_avoid, earlier))))
 
 
 def _fitted(protocol: Protocol, corpus: Corpus) -> Protocol:
@@ -123,19 +149,64 @@ def set_state(campaign: Campaign, state: str) -> None:
     record("Changed", campaign, f"now {state}")
 
 
+@transaction.atomic
+def set_shares(campaign: Campaign, equal: bool) -> None:
+    _require_running(locked(campaign))
+    edit(campaign, equal_shares=equal)
+    dealing.deal(campaign)
+
+
+@transaction.atomic
+def set_open_link(campaign: Campaign, action: str) -> None:
+    """Those who have joined keep their own links."""
+    _require_running(locked(campaign))
+    if action == "off":
+        campaign.open_nonce = ""
+    elif action == "renew" or not campaign.open_nonce:
+        campaign.open_nonce = new_nonce()
+    campaign.save(update_fields=["open_nonce"])
+    record("Changed", campaign, f"open link: {action}")
+
+
+def _require_running(campaign: Campaign) -> None:
+    if not campaign.is_running:
+        raise InputError(f"Nobody can judge a campaign that is {campaign.state}.")
+
+
 def _check_judge_count(count: int) -> None:
     if count > MAX_JUDGES:
         raise InputError(f"A campaign can have {MAX_JUDGES:,} judges at most.")
 
 
+@transaction.atomic
 def add_judge(campaign: Campaign, name: str, group: str = "", simulated: bool = False) -> Judge:
+    if campaign.state == Campaign.State.IMPORTED:
+        return _new_judge(campaign, name, group, simulated=simulated)
+    judge = _new_judge(locked(campaign), name, group, simulated=simulated)
+    dealing.deal(campaign)
+    return judge
+
+
+@transaction.atomic
+def join(campaign: Campaign, name: str) -> tuple[Judge, bool]:
+    """The guest of that name, and whether they are new. No name opens an invited judge's link."""
+    if not name:
+        raise InputError("Please give your name.")
+    if known := locked(campaign).judges.filter(name__iexact=name).first():
+        if not (known.guest and known.active):
+            raise InputError("That name is taken. If it is yours, use the link that you were sent.")
+        return known, False
+    guest = _new_judge(campaign, name, "guests", guest=True)
+    dealing.deal(campaign)
+    return guest, True
+
+
+def _new_judge(campaign: Campaign, name: str, group: str, **flags: bool) -> Judge:
     check_fields(Judge, name=name, group=group)
     _check_judge_count(campaign.judges.count() + 1)
-    judge, is_new = campaign.judges.get_or_create(
-        name=name, defaults={"group": group, "simulated": simulated}
-    )
-    if not is_new:
-        raise InputError(f"{campaign} has a judge {name!r} already.")
+    if known := campaign.judges.filter(name__iexact=name).first():
+        raise InputError(f"{campaign} has a judge {known.name!r} already.")
+    judge = campaign.judges.create(name=name, group=group, **flags)
     if campaign.state != Campaign.State.IMPORTED:
         record("Added", judge, f"in {campaign}")
     return judge
@@ -152,13 +223,25 @@ JUDGE_ACTIONS: dict[str, dict[str, Any]] = {
 
 @transaction.atomic
 def change_judge(judge: Judge, new_link: bool = False, **changes: Any) -> Judge:
-    """`changes` are group, active and excluded. A removed judge's open item returns to the pool."""
+    """`changes` are group, active and excluded.
+
+    What a removed judge has not done returns to the pool, and so does all of an excluded one's.
+    """
     check_fields(Judge, **changes)
-    link = {"nonce": new_nonce()} if new_link else {}  # the nonce in hand may have been revoked
+    campaign = locked(judge.campaign)
+    dealing.lock_judges(campaign)
+    was_excluded, was_at_work = locked(judge).excluded, judge.is_at_work
+    # Their name must not lead a guest's impostor to the new link.
+    link = {"nonce": new_nonce(), "guest": False} if new_link else {}
     Judge.objects.filter(pk=judge.pk).update(**changes, **link)
     judge.refresh_from_db()
-    told = [f"{name} {value}".lower() for name, value in changes.items()] + ["new link"] * new_link
-    record("Changed", judge, ", ".join(told))
-    if not judge.active:
-        pool.take_back(judge.assignments.all())
+    told = [f"{name} {value}".lower() for name, value in changes.items()]
+    record("Changed", judge, ", ".join([*told, "new link"] if new_link else told))
+    if campaign.state != Campaign.State.IMPORTED:
+        if not judge.is_at_work:
+            pool.take_back(judge.assignments.all())
+        if judge.excluded != was_excluded:
+            pool.count_places_again(judge)
+        if judge.excluded != was_excluded or judge.is_at_work != was_at_work:
+            dealing.deal(campaign)
     return judge

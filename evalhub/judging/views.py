@@ -1,7 +1,6 @@
 """The judge's page. The link is the only credential, so there is no cookie for CSRF to ride."""
 
 import json
-import secrets
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -32,10 +31,12 @@ def work(request: HttpRequest, key: str) -> JsonResponse:
             return JsonResponse(desk.look(key, _sequence(request.GET.get("sequence"))))
         sent = _json(request)
         return JsonResponse(desk.submit(key, _sequence(sent.get("sequence")) or 0, sent))
-    except (InputError, PermissionDenied) as refusal:
-        return JsonResponse(
-            {"detail": str(refusal)}, status=400 if isinstance(refusal, InputError) else 403
-        )
+    except desk.AnsweredElsewhere as refusal:
+        return JsonResponse({"detail": str(refusal), "conflict": True}, status=409)
+    except InputError as refusal:
+        return JsonResponse({"detail": str(refusal)}, status=400)
+    except PermissionDenied as refusal:
+        return JsonResponse({"detail": str(refusal)}, status=403)
 
 
 def _json(request: HttpRequest) -> dict[str, Any]:
@@ -50,19 +51,24 @@ def _sequence(sent: object) -> int | None:
 
 
 @csrf_exempt
+@never_cache
 @require_http_methods(["GET", "POST"])
 def join(request: HttpRequest, key: str) -> HttpResponse:
-    """An open link: whoever presses its button becomes a new judge."""
+    """An open link. A name that has joined before is asked whether it is the same person."""
     number, nonce = links.read_key("guests", key)
-    campaign = Campaign.objects.filter(
-        pk=number, open_nonce=nonce, state=Campaign.State.OPEN
-    ).first()
-    if not (campaign and nonce):
-        raise PermissionDenied("This link is not valid, or its campaign is not open.")
+    campaigns = Campaign.objects.exclude(state=Campaign.State.CLOSED)
+    if not (nonce and (campaign := campaigns.filter(pk=number, open_nonce=nonce).first())):
+        raise PermissionDenied("This link is not valid, or its campaign is closed.")
     if request.method == "GET":
         return render(request, "judging/join.html")
-    guest = services.add_judge(campaign, f"guest-{secrets.token_hex(4)}", "guests")
-    return redirect(str(links.judge_path(guest)))
+    name = " ".join(request.POST.get("name", "").replace("\0", "").split())
+    try:
+        guest, is_new = services.join(campaign, name)
+    except InputError as refusal:
+        return render(request, "judging/join.html", {"name": name, "problem": refusal})
+    if is_new or "again" in request.POST:
+        return redirect(str(links.judge_path(guest)))
+    return render(request, "judging/join.html", {"name": name, "known": guest})
 
 
 urlpatterns = [

@@ -128,3 +128,14 @@ def page(request):
         expect.set_options(timeout=30_000)
         yield page
         assert errors == []
+
+
+@pytest.fixture
+def phone(page):
+    """A browser with touch, whose tabs share their storage."""
+    size, errors = {"width": 390, "height": 700}, []
+    context = page.context.browser.new_context(viewport=size, has_touch=True, is_mobile=True)
+    context.clock.install()
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context
+    assert errors == []

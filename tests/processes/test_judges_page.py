@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from contextlib import nullcontext
 
 import pytest
 from playwright.sync_api import expect
@@ -142,3 +144,59 @@ def test_a_lead_starts_a_campaign_on_their_own_criterion_and_reads_the_result(si
     page.goto(results)
     expect(page.locator("[data-criterion=tone] td b")).to_have_text("2.00")
     expect(page.get_by_text("first skipped")).to_contain_text("unclear")
+
+
+def test_context_is_said_to_be_context(site, page):
+    texts = {"source": b"eins\nzwei\n", "docs": b"news\td\nnews\td\n"}
+    files = {name: io.BytesIO(text) for name, text in texts.items()}
+    site.submit(
+        site.import_corpus("context", languages="de-en", **files), "mt@1", io.BytesIO(b"one\ntwo\n")
+    )
+    page.goto(*site.campaign("context", "--criterion", "da", "--judge", "a"))
+    expect(page.get_by_text("The grey text is only context")).to_be_visible()
+
+
+@pytest.fixture
+def campaign_page(site, page, request):
+    """Of an open campaign with the judge `a`, as its manager sees it."""
+    name = re.sub(r"\W", "-", request.node.name[-30:])
+    sign_in(site, page, name)
+    project = site.call(f"projects/?name={name}")["results"][0]["id"]
+    upload = {"project": project, "name": name, "languages": "de-en", "source": io.BytesIO(b"Du\n")}
+    corpus = site.call("corpora/", upload)["corpus"]["id"]
+    site.submit(corpus, "mt@1", io.BytesIO(b"you\n"))
+    site.campaign(name, "--criterion", "adequacy", "--judge", "a", "--per-item", "2")
+    [campaign] = site.call(f"campaigns/?corpus={corpus}")["results"]
+    page.goto(f"/admin/campaign/{campaign['id']}/")
+
+
+def test_a_manager_copies_an_open_link_at_which_a_guest_joins_and_comes_back(
+    page, phone, campaign_page
+):
+    page.context.grant_permissions(["clipboard-read"])
+    page.get_by_role("button", name="Make an open link").click()
+    page.locator("#open-link").get_by_role("button", name="Copy").click()
+    link, guest = page.evaluate("navigator.clipboard.readText()"), phone.new_page()
+    guest.goto(link)
+    guest.get_by_label("Your name").fill("visitor")
+    guest.get_by_role("button", name="Start").tap()
+    guest.get_by_role("button", name="Most").tap()
+    expect(guest.locator("#count")).to_have_text("1 done")
+    guest.goto(link)
+    guest.get_by_label("Your name").fill("Visitor")
+    guest.get_by_role("button", name="Start").tap()
+    guest.get_by_role("button", name="Yes, carry on").tap()
+    expect(guest.locator("#count")).to_have_text("1 done")
+    page.reload()
+    expect(page.get_by_role("row", name="visitor guests")).to_contain_text("finished")
+
+
+@pytest.mark.parametrize("action", ["New link", "Remove", "Close for good"])
+def test_what_stops_a_link_is_confirmed_first(page, campaign_page, action):
+    page.get_by_role("button", name="Pause").click()
+    work = page.get_by_label("Link of a").input_value() + "work/"
+    for reply, still_works in [("dismiss", True), ("accept", False)]:
+        page.once("dialog", lambda dialog, reply=reply: getattr(dialog, reply)())
+        with nullcontext() if still_works else page.expect_navigation():
+            page.get_by_role("button", name=action, exact=True).click()
+        assert (page.request.get(work).json().get("status") == "paused") == still_works

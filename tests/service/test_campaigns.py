@@ -6,80 +6,27 @@ from datetime import timedelta
 
 import pytest
 from django.db.models import F
-from django.test import Client
 
 from evalhub.calibration.tasks import calibrate
 from evalhub.corpora.references import store
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.jobs import runner
-from evalhub.judging import counts, links, services
+from evalhub.judging import counts, services
 from evalhub.judging.models import Assignment
 from evalhub.judging.protocols import BUILT_IN
 from evalhub.judging.results import judgments
 from evalhub.systems.models import Version
 from scoring import InputError
 from tests.service.conftest import GOOD, POOR, REFERENCE, make_corpus, run_jobs, submit, with_token
+from tests.service.judges import Browser, result, start
 from tests.support import file_of
 
 CHANGED = GOOD[:15] + POOR[15:]  # a quarter of the segments are better than in POOR
 
 
-class Browser:
-    def __init__(self, judge):
-        self.judge, self.path, self.client = judge, links.judge_path(judge), Client()
-        self.seen = self.client.get(self.path).text
-        self.look()
-
-    def _take(self, reply):
-        self.seen += reply.text
-        if reply.status_code == 200:
-            self.status, self.item = reply.json()["status"], reply.json().get("item")
-        return reply
-
-    def look(self, query=""):
-        return self._take(self.client.get(f"{self.path}work/{query}"))
-
-    def answer(self, **answer):
-        body = {"sequence": self.item and self.item["sequence"], **answer}
-        return self._take(self.client.post(f"{self.path}work/", body, "application/json"))
-
-    def rate(self):
-        """As an honest judge would: the good text high, a poor one low, a degraded one lowest."""
-        texts = [passage[1].split("\n")[0] for passage in self.item["translations"]]
-        scores = [5 if text in GOOD else 2 if text in POOR else 1 for text in texts]
-        errors = [{"severity": "major", "category": (self.item["categories"] or [""])[0]}] * (
-            5 - scores[0]
-        )
-        return self.answer(
-            scores=scores, spans=errors, choice="first" if scores[0] > scores[-1] else "second"
-        )
-
-    def finish(self):
-        while self.item:
-            assert self.rate().status_code == 200
-
-
-@pytest.fixture
-def start(corpus):
-    def start(criteria, judges=("a",), new=GOOD, **settings):
-        submit(corpus, "engine@old", POOR)
-        submit(corpus, "engine@new", new)
-        campaign = services.create_campaign(
-            corpus, "c", criteria, judges=judges, **{"checks": 0} | settings
-        )
-        services.set_state(campaign, "open")
-        return campaign, *(Browser(judge) for judge in campaign.judges.all())
-
-    return start
-
-
-def result(campaign, name):
-    return judgments(campaign.corpus, campaign)["criteria"][name]
-
-
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_every_protocol_is_blind_and_finds_the_better_version(start, pages, name):
-    campaign, judge = start([name], sample=20)
+def test_every_protocol_is_blind_and_finds_the_better_version(corpus, pages, name):
+    campaign, judge = start(corpus, [name], sample=20)
     judge.finish()
     best, worst = result(campaign, name)["systems"]
     assert (best["version"], best["cluster"], worst["cluster"]) == ("new", 1, 2)
@@ -88,8 +35,8 @@ def test_every_protocol_is_blind_and_finds_the_better_version(start, pages, name
     assert "engine@new" in pages.get(f"/admin/campaign/{campaign.pk}/").text
 
 
-def test_fluency_is_rated_with_no_source_or_reference_and_not_revised_after_one(start):
-    _, judge = start(["adequacy", "fluency"], sample=5)
+def test_fluency_is_rated_with_no_source_or_reference_and_not_revised_after_one(corpus):
+    _, judge = start(corpus, ["adequacy", "fluency"], sample=5)
     for _ in range(9):
         judge.rate()
     assert "Katze" not in judge.seen
@@ -98,8 +45,8 @@ def test_fluency_is_rated_with_no_source_or_reference_and_not_revised_after_one(
     assert "seen more of this text" in judge.answer(sequence=1, scores=[3]).text
 
 
-def test_each_item_gets_its_number_of_different_judges_in_balanced_positions(start):
-    campaign, *judges = start(["pairwise"], judges="abc", per_item=2, sample=30)
+def test_each_item_gets_its_number_of_different_judges_in_balanced_positions(corpus):
+    campaign, *judges = start(corpus, ["pairwise"], judges="abc", per_item=2, sample=30)
     while working := [judge for judge in judges if judge.item]:
         for judge in working:
             judge.rate()
@@ -109,8 +56,8 @@ def test_each_item_gets_its_number_of_different_judges_in_balanced_positions(sta
     assert counts.progress(campaign)["judgments_done"] == 60
 
 
-def test_one_submit_twice_then_revised_is_one_judgment_with_its_history(start):
-    _, judge = start(["da"], sample=3)
+def test_one_submit_twice_then_revised_is_one_judgment_with_its_history(corpus):
+    _, judge = start(corpus, ["da"], sample=3)
     for score in (0, 0, 80):
         assert judge.answer(sequence=1, scores=[score], comment="hm").status_code == 200
     [assignment] = Assignment.objects.filter(state="done")
@@ -131,14 +78,16 @@ def test_one_submit_twice_then_revised_is_one_judgment_with_its_history(start):
         {"scores": [1], "spans": [{"severity": ["awful"]}]},
     ],
 )
-def test_a_bad_answer_is_refused(start, answer):
-    _, judge = start(["esa"], sample=3)
+def test_a_bad_answer_is_refused(corpus, answer):
+    _, judge = start(corpus, ["esa"], sample=3)
     assert judge.answer(**answer).status_code == 400
     assert not Assignment.objects.exclude(state="leased").exists()
 
 
-def test_skipped_abandoned_and_removed_work_returns_and_a_late_answer_is_kept_apart(start):
-    campaign, skipper, sleeper, leaver, worker = start(["da"], judges="abcd", sample=4)
+def test_skipped_abandoned_and_removed_work_returns_and_a_late_answer_is_kept_apart(corpus):
+    campaign, skipper, sleeper, leaver, worker = start(
+        corpus, ["da"], judges="abcd", sample=4, equal_shares=False
+    )
     skipper.answer(skip=True, comment="not my field")
     services.change_judge(leaver.judge, active=False)
     assert leaver.rate().status_code == 403
@@ -154,8 +103,8 @@ def test_skipped_abandoned_and_removed_work_returns_and_a_late_answer_is_kept_ap
     }
 
 
-def test_a_judges_counts_follow_answers_revisions_and_skips(start):
-    campaign, judge = start(["adequacy"], checks=50)
+def test_a_judges_counts_follow_answers_revisions_and_skips(corpus):
+    campaign, judge = start(corpus, ["adequacy"], checks=50)
     for _ in range(40):
         judge.rate()
     check = Assignment.objects.filter(state="done").exclude(kind="first").first()
@@ -170,8 +119,10 @@ def test_a_judges_counts_follow_answers_revisions_and_skips(start):
 
 
 @pytest.mark.parametrize("name", ["adequacy", "pairwise", "usability"])
-def test_results_are_the_same_in_any_number_of_parts(start, monkeypatch, name):
-    campaign, *judges = start([name], ["a:x", "b:y"], CHANGED, per_item=2, checks=20, sample=30)
+def test_results_are_the_same_in_any_number_of_parts(corpus, monkeypatch, name):
+    campaign, *judges = start(
+        corpus, [name], ["a:x", "b:y"], CHANGED, per_item=2, checks=20, sample=30
+    )
     for judge in judges:
         judge.finish()
     whole = json.dumps(result(campaign, name))
@@ -181,8 +132,8 @@ def test_results_are_the_same_in_any_number_of_parts(start, monkeypatch, name):
     assert json.loads(json.dumps(result(campaign, name)), **rounded) == json.loads(whole, **rounded)
 
 
-def test_the_median_time_is_of_each_judges_own_answers(start):
-    campaign, first, second = start(["da"], judges="ab", sample=4)
+def test_the_median_time_is_of_each_judges_own_answers(corpus):
+    campaign, first, second = start(corpus, ["da"], judges="ab", sample=4)
     for judge, times in [(first, [9, 1.2, 3, 3.6]), (second, [7, None, 7, 500])]:
         for seconds in times:
             judge.answer(scores=[50], seconds=seconds)
@@ -190,10 +141,10 @@ def test_the_median_time_is_of_each_judges_own_answers(start):
 
 
 def test_a_page_leaves_many_judgments_to_a_job_and_shows_the_last_results(
-    start, pages, monkeypatch
+    corpus, pages, monkeypatch
 ):
     monkeypatch.setattr("evalhub.judging.results.SLOW_ABOVE", 1)
-    campaign, judge = start(["da"], sample=3)
+    campaign, judge = start(corpus, ["da"], sample=3)
     path = f"/admin/campaign/{campaign.pk}/"
     for _ in range(2):
         judge.answer(scores=[12])
@@ -211,8 +162,8 @@ def test_a_page_leaves_many_judgments_to_a_job_and_shows_the_last_results(
     assert "34.00" in pages.get(path).text
 
 
-def test_results_follow_a_renamed_version(start):
-    campaign, judge = start(["adequacy"], sample=2)
+def test_results_follow_a_renamed_version(corpus):
+    campaign, judge = start(corpus, ["adequacy"], sample=2)
     judge.finish()
     result(campaign, "adequacy")
     Version.objects.filter(label="new").update(label="newer")
@@ -232,14 +183,14 @@ def test_a_campaign_past_a_limit_is_refused_before_any_item_is_made(corpus, monk
             services.create_campaign(corpus, "c", criteria, judges=judges)
 
 
-def test_a_judge_is_told_how_many_items_follow_the_one_in_hand(start):
-    _, judge = start(["da"], sample=3)
+def test_a_judge_is_told_how_many_items_follow_the_one_in_hand(corpus):
+    _, judge = start(corpus, ["da"], sample=3)
     assert judge.look().json()["left"] == 5
 
 
 @pytest.mark.parametrize("name", ["adequacy", "pairwise"])
-def test_with_every_judge_excluded_there_are_no_results_but_their_report(start, pages, name):
-    campaign, judge = start([name], judges=["a:staff"], sample=3)
+def test_with_every_judge_excluded_there_are_no_results_but_their_report(corpus, pages, name):
+    campaign, judge = start(corpus, [name], judges=["a:staff"], sample=3)
     judge.finish()
     services.change_judge(judge.judge, excluded=True)
     found = result(campaign, name)
@@ -248,10 +199,10 @@ def test_with_every_judge_excluded_there_are_no_results_but_their_report(start, 
     assert "judges</span>" not in pages.get(f"/admin/corpus/{campaign.corpus_id}/compare/").text
 
 
-def test_pause_close_and_a_new_link(start):
-    campaign, judge = start(["da"], sample=3)
+def test_pause_close_and_a_new_link(corpus):
+    campaign, judge = start(corpus, ["da"], sample=3)
     services.set_state(campaign, "paused")
-    assert judge.rate().json() == {"status": "paused"}
+    assert judge.rate().json() == {"status": "paused", "latest": 0, "done": 1}
     assert counts.judgment_count(campaign) == 1
     services.set_state(campaign, "closed")
     assert "closed" in judge.answer(sequence=1, scores=[9]).text
@@ -261,8 +212,8 @@ def test_pause_close_and_a_new_link(start):
     assert (judge.look().status_code, Browser(judge.judge).status) == (403, "closed")
 
 
-def test_identical_outputs_are_judged_once_unless_their_context_differs(start):
-    campaign, judge = start(["adequacy", "fluency"], new=CHANGED)
+def test_identical_outputs_are_judged_once_unless_their_context_differs(corpus):
+    campaign, judge = start(corpus, ["adequacy", "fluency"], new=CHANGED)
     judge.finish()
     # Segment 16 is the same in both, but follows one that is not.
     assert {one.name: one.items.count() for one in campaign.criteria.all()} == {
@@ -276,24 +227,24 @@ def test_identical_outputs_are_judged_once_unless_their_context_differs(start):
     assert result(campaign, "adequacy")["systems"][0]["change"]["percent"] == 37.5
 
 
-def test_judging_only_what_changed_gives_the_whole_corpuss_difference(start):
-    campaign, judge = start(["adequacy"], new=CHANGED, changed_only=True, sample=6)
+def test_judging_only_what_changed_gives_the_whole_corpuss_difference(corpus):
+    campaign, judge = start(corpus, ["adequacy"], new=CHANGED, changed_only=True, sample=6)
     judge.finish()
     assert counts.judgment_count(campaign) == 12
     assert result(campaign, "adequacy")["systems"][0]["change"]["delta"] == pytest.approx(0.75)
     assert judgments(campaign.corpus)["criteria"] == {}
 
 
-def test_identical_outputs_tie_in_pairwise_preference_unasked(start):
-    campaign, judge = start(["pairwise"], new=CHANGED)
+def test_identical_outputs_tie_in_pairwise_preference_unasked(corpus):
+    campaign, judge = start(corpus, ["pairwise"], new=CHANGED)
     judge.finish()
     assert counts.judgment_count(campaign) == 15
     assert [entry["mean"] for entry in result(campaign, "pairwise")["systems"]] == [62.5, 37.5]
 
 
-def test_checks_expose_a_careless_judge_who_can_be_excluded_and_included(start):
+def test_checks_expose_a_careless_judge_who_can_be_excluded_and_included(corpus):
     campaign, careful, careless = start(
-        ["adequacy"], judges=["a:staff", "b:crowd"], per_item=2, checks=30
+        corpus, ["adequacy"], judges=["a:staff", "b:crowd"], per_item=2, checks=30
     )
     careful.finish()
     while careless.item:
@@ -309,8 +260,8 @@ def test_checks_expose_a_careless_judge_who_can_be_excluded_and_included(start):
     assert result(campaign, "adequacy")["systems"][0]["mean"] < 4.5
 
 
-def test_what_was_judged_stays_as_it_was_and_is_not_deleted_by_accident(start, api, pages, cast):
-    campaign, judge = start(["adequacy"], sample=1)
+def test_what_was_judged_stays_as_it_was_and_is_not_deleted_by_accident(corpus, api, pages, cast):
+    campaign, judge = start(corpus, ["adequacy"], sample=1)
     judge.finish()
     store(campaign.corpus, "A", ["corrected"] * 60)
     row = json.loads(next(judgments_file(campaign.corpus, "jsonl").chunks).splitlines()[0])

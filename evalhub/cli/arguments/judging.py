@@ -91,7 +91,7 @@ def _campaigns(commands: Any) -> None:
     add("--version", dest="versions", **many, metavar="SYSTEM@VERSION", help="default: all")
     add("--judge", dest="judges", **many, metavar="NAME[:GROUP]")
     add("--sample", type=int, metavar="SEGMENTS", help="default: all")
-    add("--seed", type=int, default=1)
+    add("--seed", type=int, help="default: what earlier campaigns asked about comes last")
     add("--per-item", type=int, default=1, metavar="N", help="different judges (default: 1)")
     add(
         "--checks",
@@ -101,6 +101,13 @@ def _campaigns(commands: Any) -> None:
         help="repeats and controls (default: 10)",
     )
     add("--changed-only", action="store_true", help="only where two versions differ")
+    add(
+        "--first-come",
+        dest="equal_shares",
+        action="store_false",
+        help="let anyone take any item (default: equal shares)",
+    )
+    add("--open-link", action="store_true", help="make a link at which anybody can join")
     add("--start", action="store_true", help="open it at once")
     command("show", "show", "show progress and judges' links")
     for name, state in {
@@ -110,6 +117,10 @@ def _campaigns(commands: Any) -> None:
         "close": "closed",
     }.items():
         command(name, "set_state", f"make a campaign {state}", state=state)
+    add = command("link", "set_open_link", "make, turn off or renew the open link")
+    add("action", choices=["on", "off", "renew"])
+    add = command("shares", "set_shares", "deal equal shares, or let anyone take any item")
+    add("shares", choices=["equal", "first-come"])
     add = command("judge", "change_judge", "add, remove or exclude a judge")
     add("action", choices=["add", "remove", "restore", "exclude", "include", "new-link"])
     add("judge")

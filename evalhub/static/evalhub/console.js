@@ -7,6 +7,19 @@ document.addEventListener("change", ({ target }) => {
   form.submit();
 });
 
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  if (target.dataset.confirm && !confirm(target.dataset.confirm)) event.preventDefault();
+  if (target.matches("[data-copy]")) copyFieldBefore(target);
+});
+
+// The newer clipboard API is missing on a site that is served without HTTPS.
+function copyFieldBefore(button) {
+  button.previousElementSibling.select();
+  button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
 // A page that shows an unfinished job or an open campaign keeps itself up to date.
 async function followJobs() {
   if (document.querySelector("[data-unfinished], [data-live]") && !document.hidden) {
