@@ -99,7 +99,7 @@ def _campaign_lines(found: dict[str, Any]) -> Iterator[str]:
     if found["late"]:
         yield f"Answers that came too late to count: {found['late']:,}."
     yield f"Judges' time in all: about {found['estimated_hours']:.1f} hours."
-    yield f"Identical outputs save {found['saved_by_identical_outputs']:,} judgments."
+    yield f"Judgments saved by identical outputs: {found['saved_by_identical_outputs']:,}."
     if not found["equal_shares"] and found["state"] in ("draft", "open", "paused"):
         yield "Anyone can take any item."
     if found["open_link"]:
