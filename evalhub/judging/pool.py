@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from evalhub.corpora.columns import Among
-from evalhub.judging.models import Assignment, Item, Judge
+from evalhub.judging.models import Assignment, Campaign, Item, Judge
 
 LEASE = timedelta(minutes=30)
 _RECLAIM_EVERY = 25
@@ -44,6 +44,12 @@ UPDATE judging_item SET open = open - 1 WHERE id = coalesce(
 RETURNING id, criterion_id, position, open, blind, panels, content"""
 _COUNT = f"""
 SELECT count(*) FROM (({_BEHIND} LIMIT %(most)s) UNION ALL ({_AHEAD} LIMIT %(most)s)) available"""
+_OWN_PLACE = ("cursor", "hand", "hands", "shuffle")
+_IN_COLUMNS = {name: f"j.{name}" for name in _OWN_PLACE}
+_IN_COLUMNS |= {"judge": "j.id", "campaign": "%(campaign)s", "each": "%(each)s"}
+_WITH_WORK = f"""
+SELECT id FROM judging_judge j WHERE campaign_id = %(campaign)s AND active AND NOT excluded
+  AND coalesce(({_BEHIND % _IN_COLUMNS} LIMIT 1), ({_AHEAD % _IN_COLUMNS} LIMIT 1)) IS NOT NULL"""
 
 
 def _place_of(judge: Judge) -> dict[str, int]:
@@ -51,7 +57,7 @@ def _place_of(judge: Judge) -> dict[str, int]:
         "campaign": judge.campaign_id,
         "each": judge.campaign.per_item,
         "judge": judge.pk,
-        **{name: getattr(judge, name) for name in ("cursor", "hand", "hands", "shuffle")},
+        **{name: getattr(judge, name) for name in _OWN_PLACE},
     }
 
 
@@ -75,6 +81,14 @@ def available(judge: Judge, most: int) -> int:
     with connection.cursor() as cursor:
         cursor.execute(_COUNT, _place_of(judge) | {"most": most})
         return min(int(cursor.fetchone()[0]), most)
+
+
+def judges_with_work(campaign: Campaign) -> set[int]:
+    """The ids of those who have an item in hand, or could take one."""
+    leased = Assignment.objects.filter(judge__campaign=campaign, state=Assignment.State.LEASED)
+    with connection.cursor() as cursor:
+        cursor.execute(_WITH_WORK, {"campaign": campaign.pk, "each": campaign.per_item})
+        return {pk for (pk,) in cursor.fetchall()} | set(leased.values_list("judge", flat=True))
 
 
 def still_blind(judge: Judge, item: Item) -> bool:

@@ -3,9 +3,9 @@
 from typing import Literal, TypedDict
 
 from evalhub.judging import checks, counts, pool
-from evalhub.judging.models import Assignment, Campaign, Judge
+from evalhub.judging.models import Campaign, Judge
 
-Status = Literal["not started", "working", "finished", "removed", "excluded"]
+Status = Literal["not started", "working", "stopped", "finished", "removed", "excluded"]
 
 
 class Standing(TypedDict):
@@ -24,13 +24,11 @@ class Overview(counts.Progress):
 
 
 def overview(campaign: Campaign) -> Overview:
-    leased = Assignment.objects.filter(judge__campaign=campaign, state=Assignment.State.LEASED)
-    in_hand = set(leased.values_list("judge", flat=True))
-    judges = [_standing(judge, judge.pk in in_hand) for judge in campaign.judges.all()]
+    with_work = pool.judges_with_work(campaign)
+    judges = [_standing(judge, judge.pk in with_work) for judge in campaign.judges.all()]
     found = counts.progress(campaign)
     to_do = found["judgments_wanted"] - found["judgments_done"]
-    has_work = any(one["status"] in ("not started", "working") for one in judges)
-    is_stuck = campaign.state == Campaign.State.OPEN and to_do and not has_work
+    is_stuck = campaign.state == Campaign.State.OPEN and to_do and not with_work
     if is_stuck and not campaign.has_open_link and not found["problems"]:
         found["problems"].append(
             f"Judgments left that none of these judges can give: {to_do:,}. Add a judge."
@@ -38,28 +36,27 @@ def overview(campaign: Campaign) -> Overview:
     return {**found, "judges": judges}
 
 
-def _standing(judge: Judge, has_one_in_hand: bool) -> Standing:
-    status, share = _status(judge, has_one_in_hand), judge.done
-    if status in ("not started", "working"):
+def _standing(judge: Judge, has_work: bool) -> Standing:
+    share, latest = judge.done, judge.last_active
+    if has_work and judge.is_at_work:
         firsts = max(judge.share - judge.firsts - judge.skipped, 1)
         share += firsts + checks.expected(firsts, judge.campaign.checks)
     return {
         "judge": judge.name,
         "group": judge.group,
-        "status": status,
+        "status": _status(judge, has_work),
         "done": judge.done,
         "share": share,
         "late": judge.late,
-        "last_active": judge.last_active.isoformat(timespec="seconds")
-        if judge.last_active
-        else None,
+        "last_active": latest.isoformat(timespec="seconds") if latest else None,
     }
 
 
-def _status(judge: Judge, has_one_in_hand: bool) -> Status:
+def _status(judge: Judge, has_work: bool) -> Status:
     if not judge.is_at_work:
         return "excluded" if judge.excluded else "removed"
-    is_imported = judge.campaign.state == Campaign.State.IMPORTED
-    if is_imported or not (has_one_in_hand or pool.available(judge, 1)):
+    if not has_work:
         return "finished"
-    return "working" if judge.revision else "not started"
+    if not judge.revision:
+        return "not started"
+    return "working" if judge.campaign.is_running else "stopped"
