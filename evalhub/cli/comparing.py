@@ -81,6 +81,9 @@ def correlate(options: Namespace) -> None:
 
 def import_scores(options: Namespace) -> None:
     corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
+    said = {name: getattr(options, name) for name in ("versions", "numbering", "first_segment")}
     with clock("Importing"):
-        imported = files.import_scores(corpus, options.metric, file, options.lower_is_better)
+        imported = files.import_scores(
+            corpus, options.metric, file, options.lower_is_better, **said
+        )
     present(options, {"metric": options.metric, "systems": imported.versions}, str(imported))

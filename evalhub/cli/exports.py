@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from evalhub.accounts.validation import named
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus
 from evalhub.exchange import exports
@@ -27,7 +28,9 @@ def scores(options: Namespace) -> None:
 
 
 def judgments(options: Namespace) -> None:
-    write(options, judgments_file(find_corpus(options, options.corpus), format_for(options)))
+    found = find_corpus(options, options.corpus)
+    campaign = None if options.campaign is None else named(found.campaigns.all(), options.campaign)
+    write(options, judgments_file(found, format_for(options), campaign))
 
 
 def format_for(options: Namespace) -> str:

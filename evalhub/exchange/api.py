@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import QueryDict, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils.datastructures import MultiValueDict
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
@@ -16,10 +17,18 @@ from evalhub.accounts.models import Project
 from evalhub.accounts.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, judgments, previews, ranking_files, scores
+from evalhub.exchange import (
+    exports,
+    imports,
+    judgment_previews,
+    judgments,
+    previews,
+    ranking_files,
+    scores,
+)
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
-from evalhub.formats.hints import READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
+from evalhub.formats.hints import NUMBERINGS, READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.limits import SEGMENT_CHARACTERS
 from evalhub.jobs.api import JobSerializer
 from evalhub.rankers import api as rankers
@@ -90,11 +99,33 @@ class ReferenceUpload(Hinted):
     file = serializers.FileField()
 
 
-class JudgmentsUpload(Hinted):
-    file = serializers.FileField(help_text="A table, an Appraise export or MQM TSV.")
-    scale = serializers.CharField(required=False, help_text="Such as 1-5.")
-    criterion = serializers.CharField(required=False, help_text="If the file names none.")
+class RatingsUpload(Hinted):
+    versions = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Each is SYSTEM@VERSION: what a bare name means, or a file with no systems.",
+    )
+    numbering = serializers.ChoiceField(
+        NUMBERINGS,
+        required=False,
+        help_text="Segments count through the corpus or within each document, or are its ids.",
+    )
     first_segment = serializers.ChoiceField([0, 1], required=False)
+
+
+class JudgmentsUpload(RatingsUpload):
+    file = serializers.FileField(
+        help_text="A table, EvalHub's own export, an Appraise export or MQM TSV."
+    )
+    scale = serializers.CharField(required=False, help_text="Such as 1-5.")
+    criterion = serializers.CharField(
+        required=False, help_text="If the file names none, or to name it otherwise."
+    )
+    whole_corpus = serializers.BooleanField(
+        required=False,
+        allow_null=True,
+        help_text="Whether the campaigns in an export of version 0.1 sampled all of the corpus.",
+    )
 
 
 class ImportedJudgmentsSerializer(serializers.Serializer):
@@ -104,7 +135,7 @@ class ImportedJudgmentsSerializer(serializers.Serializer):
     notices = serializers.ListField(child=serializers.CharField())
 
 
-class ScoresUpload(Hinted):
+class ScoresUpload(RatingsUpload):
     metric = serializers.CharField()
     file = serializers.FileField(help_text="A table of system, segment and score.")
     lower_is_better = serializers.BooleanField(
@@ -124,6 +155,10 @@ class ExportQuery(serializers.Serializer):
 
 class ScoresExportQuery(ExportQuery):
     level = serializers.ChoiceField(SCORE_LEVELS, default="corpus")
+
+
+class JudgmentsExportQuery(ExportQuery):
+    campaign = serializers.IntegerField(required=False, help_text="Its id. By default, all.")
 
 
 class RankingExportQuery(ExportQuery):
@@ -200,11 +235,24 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
             judgments.import_judgments(corpus, **_arguments(JudgmentsUpload, request))._asdict()
         )
 
-    @extend_schema(parameters=[ExportQuery], responses=FILE)
+    @extend_schema(
+        request={_MULTIPART: JudgmentsUpload},
+        responses={200: resolve_type_hint(judgment_previews.JudgmentsPreview)},
+    )
+    @action(detail=True, methods=["post"], url_path="preview-judgments")
+    def preview_judgments(self, request: Request, pk: str) -> Response:
+        """How the file is understood, and what importing it would change. Nothing is stored."""
+        corpus = self.get_object()
+        return Response(judgment_previews.preview(corpus, **_arguments(JudgmentsUpload, request)))
+
+    @extend_schema(parameters=[JudgmentsExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[], url_path="export-judgments")
     def export_judgments(self, request: Request, pk: str) -> StreamingHttpResponse:
-        corpus = self.get_object()
-        return download(judgments_file(corpus, validated(ExportQuery, request)["type"]))
+        corpus, query = self.get_object(), validated(JudgmentsExportQuery, request)
+        campaign = None
+        if "campaign" in query:
+            campaign = get_object_or_404(corpus.campaigns, pk=query["campaign"])
+        return download(judgments_file(corpus, query["type"], campaign))
 
     @extend_schema(
         request={_MULTIPART: ScoresUpload}, responses={200: resolve_type_hint(list[str])}

@@ -5,6 +5,7 @@ from django import forms
 from evalhub.accounts.models import Project, Role, User
 from evalhub.corpora.models import Corpus
 from evalhub.formats.hints import READ_FORMATS
+from evalhub.systems.services import submissions_of
 
 
 class SeveralFilesInput(forms.FileInput):
@@ -31,8 +32,8 @@ class ChosenColumns(forms.Field):
     widget = forms.MultipleHiddenInput
 
 
-class UploadForm(forms.Form):
-    HINTS = ("format", "encoding", "sheet", "header")
+class HintedForm(forms.Form):
+    HINTS: tuple[str, ...] = ("format", "encoding", "sheet", "header")
 
     columns = ChosenColumns(required=False)
     format = forms.ChoiceField(
@@ -46,6 +47,8 @@ class UploadForm(forms.Form):
         widget=forms.Select(choices=[("", "From the file"), ("true", "Yes"), ("false", "No")]),
     )
 
+
+class UploadForm(HintedForm):
     def __init__(self, user: User, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         for field in self.fields.values():
@@ -115,19 +118,59 @@ class ReferenceForm(UploadForm):
     )
 
 
-class JudgmentsForm(forms.Form):
+class RatingsForm(forms.Form):
+    """Says what the systems and segments in a file of judgments or scores are."""
+
+    versions = forms.MultipleChoiceField(
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Only if the file names no system, or names one that has several versions.",
+    )
+    numbering = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", "From the file"),
+            ("corpus", "Through the corpus"),
+            ("document", "Within each document"),
+            ("id", "By the corpus's ids"),
+        ],
+    )
+    first_segment = forms.TypedChoiceField(
+        required=False, coerce=int, choices=[("", "From the file"), (0, "0"), (1, "1")]
+    )
+
+    def __init__(self, corpus: Corpus, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        names = [str(one.version) for one in submissions_of(corpus)]
+        self.fields["versions"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+
+class JudgmentsForm(RatingsForm, HintedForm):
+    HINTS = (*HintedForm.HINTS, "whole_corpus")
+    field_order = ["file", "criterion", "scale"]
+
     file = _file(
         "Judgments",
-        "A table of system, segment, judge, criterion and score; an Appraise export; or MQM TSV.",
+        "A table of system, segment, judge, criterion and score, or with a column for each judge; "
+        "EvalHub's own export; an Appraise export; or MQM TSV.",
         True,
     )
     scale = forms.CharField(
         required=False, help_text="Such as 1-5. If empty, it is the criterion's own."
     )
-    criterion = forms.CharField(required=False, help_text="If the file names none.")
+    criterion = forms.CharField(
+        required=False, help_text="If the file names none, or to name it otherwise."
+    )
+    whole_corpus = forms.NullBooleanField(
+        required=False,
+        help_text="Whether the campaigns in an export of version 0.1 sampled all of the corpus.",
+        widget=forms.Select(choices=[("", "From the file"), ("true", "Yes"), ("false", "No")]),
+    )
 
 
-class ScoresForm(forms.Form):
+class ScoresForm(RatingsForm):
+    field_order = ["metric", "file", "lower_is_better"]
+
     metric = forms.CharField(help_text="Its name, such as comet.")
     file = _file("Scores", "A table of system, segment and score, for every segment.", True)
     lower_is_better = forms.NullBooleanField(

@@ -1,34 +1,48 @@
 """Imports judgments that were made elsewhere."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 from django.db import transaction
 
 from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
-from evalhub.exchange.locating import Locator
-from evalhub.formats import limits, mqm
+from evalhub.exchange import exported_items
+from evalhub.exchange.judged_texts import check_translations
+from evalhub.exchange.locating import BY_SOURCE, Locator, Placed
+from evalhub.exchange.naming import Versions
+from evalhub.exchange.scales import GUESSED, Scale, ScaleFinder
+from evalhub.exchange.survey import Survey
 from evalhub.formats.files import InputFile
-from evalhub.formats.ratings import Rating, Ratings, read_ratings
+from evalhub.formats.ratings import read_ratings
+from evalhub.formats.ratings.records import Origin, Rating, Ratings
 from evalhub.formats.records import Reading
-from evalhub.judging import intake, services
-from evalhub.judging.models import Campaign, Criterion
+from evalhub.judging import restoring, services
+from evalhub.judging.intake import PLAIN_CAMPAIGN, Intake, Located, Roster
+from evalhub.judging.models import Campaign, Criterion, Judge
 from evalhub.judging.protocols import BUILT_IN, Protocol, parse_scale
-from evalhub.scores.services import queue_scoring
-from evalhub.systems import services as systems
 from scoring import InputError
-from scoring.arrays import Array
 
-_USUAL_SCALES = [(1, 5), (0, 100), (-20, 20)]  # the last is for z-scores
-_FITS = 0.95  # the rest are taken for mistakes, and refused
+_ITEMS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a user can say where the file does not settle it."""
+
+    scale: str = ""
+    criterion: str = ""
+    """Replaces the name that the file gives."""
+    first_segment: int | None = None
+    numbering: str = ""
+    versions: Sequence[str] = ()
+    whole_corpus: bool | None = None
+    """Whether the campaigns in an export of version 0.1 sampled all of the corpus."""
 
 
 class Imported(NamedTuple):
@@ -42,132 +56,208 @@ class Imported(NamedTuple):
 
 
 @transaction.atomic
-def import_judgments(
-    corpus: Corpus,
-    file: InputFile,
-    scale: str = "",
-    criterion: str = "",
-    first_segment: int | None = None,
-) -> Imported:
-    """Into the corpus's campaign `imported`. `criterion` replaces the name that the file gives."""
-    reading = Reading(corpus.source_language, corpus.target_language)
-    kind, found = read_ratings(file, reading)
-    if not (ratings := Ratings(_named(file, found, criterion.strip().lower()))):
-        raise file.error(" ".join(["it has no judgments of this corpus.", *reading.notices]))
-    campaign, _ = Campaign.objects.select_for_update().get_or_create(
-        corpus=corpus, name=Campaign.State.IMPORTED, state=Campaign.State.IMPORTED
-    )
-    criteria = _criteria(campaign, ratings, parse_scale(scale) if scale else None)
-    locator = Locator(corpus)
-    numbers = locator.numbers(file, kind, ratings, first_segment)
-    located = _located(file, zip(ratings, map(int, numbers), strict=True), criteria, locator)
-    added, revised, unchanged = intake.store(campaign, located, PurePath(file.name).name)
-    record("Imported judgments into", corpus, f"{added:,} new, {revised:,} revised")
-    return Imported(added, revised, unchanged, list(reading.notices))
+def import_judgments(corpus: Corpus, file: InputFile, scale: str = "", **options: Any) -> Imported:
+    """Into the corpus's campaign `imported` or, from EvalHub's own export, into their campaigns."""
+    imported = Importer(corpus, file, Options(scale, **options)).run()
+    if imported.added or imported.revised:
+        detail = f"{imported.added:,} new, {imported.revised:,} revised"
+        record("Imported judgments into", corpus, detail)
+    else:
+        transaction.set_rollback(True)  # a file that changes nothing leaves no trace
+    return imported
 
 
-def _named(file: InputFile, ratings: Iterable[Rating], criterion: str) -> Iterator[Rating]:
-    for rating in ratings:
-        rating.criterion = criterion or rating.criterion
-        if not rating.criterion:
-            raise file.error("it names no criterion. Give one, such as adequacy.", rating.line)
-        yield rating
+class Importer:
+    """Keeps what each step has understood, so that a preview can show it beside a refusal."""
 
+    def __init__(self, corpus: Corpus, file: InputFile, options: Options) -> None:
+        self.corpus, self.file, self.options = corpus, file, options
+        self.reading = Reading(corpus.source_language, corpus.target_language)
+        self.locator = Locator(corpus, file, self.reading)
+        self.versions = Versions(corpus, file, options.versions)
+        self.survey = Survey(file, self.reading, self.versions, options.criterion)
+        self.format = ""
+        self.ratings = Ratings([])
+        self.placed: Placed | None = None
+        self.judged_here: dict[str, Campaign] = {}
+        """The file's campaigns whose judges worked in this corpus. No file changes those."""
+        self.campaigns: dict[str, Campaign] = {}
+        """The others."""
+        self.scales: dict[tuple[str, str], Scale] = {}
+        self.judges: dict[tuple[str, str], Judge] = {}
 
-def _located(
-    file: InputFile,
-    numbered: Iterable[tuple[Rating, int]],
-    criteria: dict[str, Criterion],
-    locator: Locator,
-) -> Iterator[intake.Located]:
-    submissions = _Submissions(locator.corpus, file)
-    for rating, number in numbered:
-        criterion, document = criteria[rating.criterion], int(locator.document_numbers[number - 1])
-        _check_score(file, criterion.protocol, rating)
-        for submission in submissions.of(rating):
-            yield intake.Located(rating, criterion, submission, number, document)
+    def run(self) -> Imported:
+        """Needs a transaction."""
+        self._read()
+        self._locate()
+        self._find_campaigns()
+        criteria = self._settle_criteria()
+        self._enrol_judges()
+        intake = None
+        if self.campaigns:
+            intake = Intake(self.campaigns, criteria, self.judges, PurePath(self.file.name).name)
+            intake.stage(self._plain_ratings())
+        unchanged = self._take_exported_campaigns(intake) if self.format == "export" else 0
+        added, revised = intake.merge() if intake else (0, 0)
+        unchanged += intake.count - added - revised if intake else 0
+        return Imported(added, revised, unchanged, list(self.reading.notices))
 
+    def numbered(self) -> Iterator[tuple[Rating, int]]:
+        """The ratings with their segments, once those are known."""
+        if self.placed:
+            yield from zip(self.ratings, map(int, self.placed.numbers), strict=True)
 
-def _criteria(
-    campaign: Campaign, ratings: Ratings, scale: tuple[float, float] | None
-) -> dict[str, Criterion]:
-    scores: dict[str, array[float]] = defaultdict(lambda: array("d"))
-    for rating in ratings:
-        scores[rating.criterion].extend([] if rating.score is None else [rating.score])
-        if len(scores) > limits.CRITERIA:
-            raise InputError(f"The file passes the limit of {limits.CRITERIA} criteria.")
-    criteria = {}
-    for name, mine in scores.items():
-        check_fields(Criterion, name=name)
-        protocol = _protocol(campaign, name, np.asarray(mine), scale)
-        stored = campaign.criteria.filter(name=name).first()
-        same = stored if stored and stored.protocol == protocol else None
-        criteria[name] = same or services.add_criterion(campaign, protocol)
-    return criteria
+    def _notice(self, message: str) -> None:
+        self.reading.notice(self.file, message)
 
+    def _read(self) -> None:
+        stored = Criterion.objects.filter(campaign__corpus=self.corpus)
+        criteria = {*BUILT_IN, *stored.values_list("name", flat=True)}
+        self.format, found = read_ratings(self.file, self.reading, criteria)
+        self.ratings = Ratings(self.survey.noting(found))
+        if not self.ratings:
+            causes = ["it has no judgments of this corpus.", *self.reading.notices]
+            raise self.file.error(" ".join(causes))
+        self.versions.check_all_chosen_are_used()
 
-def _protocol(
-    campaign: Campaign, name: str, scores: Array, scale: tuple[float, float] | None
-) -> Protocol:
-    """As this corpus knows the criterion; else the built-in, on a scale that fits the scores."""
-    known = Criterion.objects.filter(campaign__corpus=campaign.corpus_id, name=name).first()
-    built_in = BUILT_IN.get(name if len(scores) else "mqm", Protocol(name))
-    base = known.protocol if known else built_in
-    if base.widget == "pair":
-        raise InputError("Preferences cannot be imported. Name the criterion otherwise.")
-    choices = [scale] if scale else [(base.low, base.high), *([] if known else _USUAL_SCALES)]
-    enough = _FITS * len(scores) - 1
-    fitting = (c for c in choices if ((c[0] <= scores) & (scores <= c[1])).sum() >= enough)
-    low, high = next(fitting, choices[0])
-    return replace(
-        base, name=name, low=low, high=high, whole_documents=bool(known) and base.whole_documents
-    )
+    def _locate(self) -> None:
+        numbering, first = self.options.numbering, self.options.first_segment
+        self.placed = self.locator.place(self.format, self.ratings, numbering, first)
+        if self.format == "export" or self.placed.words == BY_SOURCE:
+            check_translations(self.file, self.versions, self.numbered())
 
+    def _find_campaigns(self) -> None:
+        """Those that will be written to are locked, so that two imports take turns."""
+        live = self.corpus.campaigns.exclude(state=Campaign.State.IMPORTED)
+        self.judged_here = {x.name: x for x in live if x.name in self.survey.campaigns}
+        rows = Campaign.objects.select_for_update().filter(corpus=self.corpus)
+        for name, origin in self.survey.campaigns.items():
+            if name in self.judged_here:
+                continue
+            check_fields(Campaign, name=name)
+            campaign = rows.filter(name=name).first()
+            if not campaign:
+                settings = {"state": Campaign.State.IMPORTED, **self._sample_of(name, origin)}
+                campaign, _ = rows.get_or_create(corpus=self.corpus, name=name, defaults=settings)
+            self._check_same_sample(campaign, origin)
+            self.campaigns[name] = campaign
 
-def _check_score(file: InputFile, protocol: Protocol, rating: Rating) -> None:
-    try:
-        rating.score = protocol.penalty(rating.spans) if rating.score is None else rating.score
-    except InputError as error:
-        raise file.error(str(error), rating.line) from error
-    if not protocol.low <= rating.score <= protocol.high:
-        scale = f"{protocol.low:g}-{protocol.high:g}"
-        cause = f"the score {rating.score:g} is outside {protocol.name}'s scale, {scale}"
-        raise file.error(
-            f"{cause}. If the scale is another, give it, as with --scale.", rating.line
-        )
-
-
-class _Submissions:
-    def __init__(self, corpus: Corpus, file: InputFile) -> None:
-        self.corpus, self.file = corpus, file
-        self.known: dict[str, int] = {}
-        for one in systems.submissions_of(corpus):
-            self.known |= {str(one.version): one.pk, one.version.system.name: one.pk}
-
-    def of(self, rating: Rating) -> list[int]:
-        """Appraise joins with + the systems that gave the same text."""
-        names = [rating.system] if rating.system in self.known else rating.system.split("+")
-        for name in names:
-            if name not in self.known:
-                self.known[name] = self._from_reference(name, rating.line)
-        return [self.known[name] for name in names]
-
-    def _from_reference(self, name: str, line: int) -> int:
-        """WMT has references judged among the systems, as refA or HUMAN-B."""
-        letter = mqm.reference_letter(name)
-        references = list(self.corpus.references.all()) if letter is not None else []
-        fitting = [one for one in references if one.name == letter] if letter else references
-        if len(fitting) != 1:
-            known = ", ".join(name for name in list(self.known)[:40] if "@" in name) or "none"
+    def _sample_of(self, name: str, origin: Origin | None) -> dict[str, Any]:
+        if not origin or name == PLAIN_CAMPAIGN:
+            return {}
+        if origin.changed_only is not None:
+            return {"changed_only": origin.changed_only, "selection": origin.selection}
+        if self.options.whole_corpus is None:
             raise self.file.error(
-                f"{name!r} has not been submitted on {self.corpus}. There are: {known}.", line
+                f"it does not say whether the campaign {name} sampled the whole corpus, and only "
+                "then may its judgments be pooled with others. Export it again, or say which, as "
+                "with --whole-corpus or --no-whole-corpus."
             )
-        writer = systems.SubmissionWriter(
-            self.corpus, systems.ensure_version(self.corpus.project, name, is_human=True)
-        )
-        for batch in in_batches(
-            fitting[0].texts.order_by("number").values_list("number", "text").iterator()
-        ):
-            writer.write([pair for _, pair in batch])
-        queue_scoring(self.corpus, [submission := writer.finish()])
-        return submission.pk
+        return {} if self.options.whole_corpus else {"selection": "a part of the corpus"}
+
+    def _check_same_sample(self, campaign: Campaign, origin: Origin | None) -> None:
+        if not origin or origin.changed_only is None:
+            return
+        here = campaign.changed_only, bool(campaign.selection)
+        if here != (origin.changed_only, bool(origin.selection)):
+            raise self.file.error(
+                f"{self.corpus} has a campaign {campaign} that sampled it in another way. To "
+                "import this one beside it, change the name in the file's column `campaign`."
+            )
+
+    def _settle_criteria(self) -> dict[tuple[str, str], Criterion]:
+        given = parse_scale(self.options.scale) if self.options.scale else None
+        criteria = {}
+        for (campaign, name), scores in self.survey.criteria.items():
+            if campaign in self.judged_here:
+                continue
+            check_fields(Criterion, name=name)
+            scale = ScaleFinder(self.corpus, self.file, self.format, scores).settle(given)
+            self.scales[campaign, name] = scale
+            criteria[campaign, name] = self._criterion(
+                self.campaigns[campaign], scale, scores.first
+            )
+            self._comment_on(scale, scores.first)
+        return criteria
+
+    def _criterion(self, campaign: Campaign, scale: Scale, first: Rating) -> Criterion:
+        if stored := campaign.criteria.filter(name=first.criterion).first():
+            return stored
+        criterion = services.add_criterion(campaign, scale.protocol)
+        if first.origin and campaign.changed_only:
+            criterion.share = first.origin.share
+            criterion.save(update_fields=["share"])
+        return criterion
+
+    def _comment_on(self, scale: Scale, first: Rating) -> None:
+        name = first.criterion
+        if scale.origin == GUESSED:
+            self._notice(f"by its scores, the scale of {name} is taken to be {scale}.")
+        if scale.protocol.whole_documents and first.segment and not first.origin:
+            self._notice(
+                f"{name} is judged by whole documents, so each row counts for its segment's "
+                "document, and the rows of one document are averaged."
+            )
+        if scale.protocol.widget == "pair" and first.origin and not first.origin.protocol:
+            self._notice(f"it lacks the ties of identical texts, so {name} is without them.")
+
+    def _enrol_judges(self) -> None:
+        rosters = {name: Roster(campaign) for name, campaign in self.campaigns.items()}
+        for (campaign, name), person in self.survey.judges.items():
+            if campaign in self.judged_here:
+                continue
+            judge = self.judges[campaign, name] = rosters[campaign].judge_for(person)
+            if judge.name != name:
+                self._notice(f"{name!r} is taken to be the judge {judge}.")
+            if person.excluded not in (None, judge.excluded):
+                stays = "excluded from" if judge.excluded else "included in"
+                self._notice(f"{judge} stays {stays} the results, as set in {campaign}.")
+
+    def _plain_ratings(self) -> Iterator[Located]:
+        documents, starts = self.locator.document_numbers, self.locator.document_starts
+        for rating, number in self.numbered():
+            if rating.origin and rating.origin.campaign != PLAIN_CAMPAIGN:
+                continue
+            protocol = self.scales[PLAIN_CAMPAIGN, rating.criterion].protocol
+            document = int(documents[number - 1])
+            if protocol.whole_documents and not rating.origin:
+                number = int(starts[document - 1])
+            if rating.score is None:
+                rating.score = self._penalty(protocol, rating)
+            for submission in self.versions.found[rating.system]:
+                yield Located(rating, submission.pk, number, document)
+
+    def _penalty(self, protocol: Protocol, rating: Rating) -> float:
+        try:
+            penalty = protocol.penalty(rating.spans)
+        except InputError as error:
+            raise self.file.error(str(error), rating.line) from error
+        if not protocol.low <= penalty <= protocol.high:
+            cause = f"its errors come to {penalty:g}, which is outside {protocol.name}'s scale."
+            raise self.file.error(cause, rating.line)
+        return penalty
+
+    def _take_exported_campaigns(self, intake: Intake | None) -> int:
+        """Gives the number of judgments that were made here, and are left as they are."""
+        kept = differing = 0
+        items = exported_items.items_in(self.file, self._exported_rows())
+        for name, own in groupby(items, attrgetter("campaign")):
+            while batch := list(islice(own, _ITEMS_AT_ONCE)):
+                if name in self.judged_here:
+                    differing += restoring.count_differing(self.file, self.judged_here[name], batch)
+                    kept += sum(len(item.answers) for item in batch)
+                elif intake:
+                    restoring.restore(self.file, intake, self.campaigns[name], batch)
+        if differing:
+            self._notice(
+                f"{differing:,} of its judgments differ from what their judges have answered "
+                "here. The judges' own answers stay."
+            )
+        return kept
+
+    def _exported_rows(self) -> Iterator[exported_items.Row]:
+        for rating, number in self.numbered():
+            if rating.origin and rating.origin.campaign != PLAIN_CAMPAIGN:
+                document = int(self.locator.document_numbers[number - 1])
+                for submission in self.versions.found[rating.system]:
+                    yield exported_items.Row(rating, submission.pk, number, document)

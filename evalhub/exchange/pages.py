@@ -6,13 +6,21 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.accounts.console import Request, editable, form_page, page, route, styled, visible
 from evalhub.accounts.models import Role
 from evalhub.corpora.models import Corpus
-from evalhub.exchange import exports, imports, judgments, previews, ranking_files, scores
+from evalhub.exchange import (
+    exports,
+    imports,
+    judgment_previews,
+    judgments,
+    previews,
+    ranking_files,
+    scores,
+)
 from evalhub.exchange.forms import (
     CorpusForm,
     JudgmentsForm,
@@ -26,6 +34,8 @@ from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.headings import ROLES
 from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
+from evalhub.formats.ratings import columns as rating_columns
+from evalhub.judging.models import Campaign
 from evalhub.rankers.models import Ranking
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
@@ -84,8 +94,7 @@ def _upload(
 ) -> HttpResponse:
     if not request.user.has_role(Role.MANAGER):
         raise PermissionDenied("Only managers and owners can upload.")
-    posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = styled(form_class(request.user, *posted, initial=request.GET.dict()))
+    form = styled(form_class(request.user, *_posted(request), initial=request.GET.dict()))
     if "preview" in request.POST:
         return render(request, "exchange/preview.html", _previewed(form, preview))
 
@@ -106,42 +115,64 @@ def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> di
 
 
 def upload_judgments(request: Request, corpus: int) -> HttpResponse:
-    def store(found: Corpus, **arguments: Any) -> str:
-        imported = judgments.import_judgments(found, **arguments)
-        return " ".join([str(imported), *imported.notices])
+    found = editable(request, Corpus, corpus)
+    form = JudgmentsForm(found, *_posted(request))
+    if "preview" in request.POST:
+        context = _previewed_judgments(found, form)
+        return render(request, "exchange/judgments_preview.html", context)
 
-    return _import_into(request, corpus, "judgments", JudgmentsForm, store)
+    def submit(**fields: Any) -> HttpResponse:
+        imported = judgments.import_judgments(found, **with_input_files(fields))
+        messages.success(request, str(imported))
+        for notice in imported.notices[:5]:
+            messages.warning(request, notice)
+        return redirect("judgments", corpus)
+
+    title = f"Import judgments of {found}"
+    return form_page(request, form, title, "Import", submit, "exchange/upload.html")
+
+
+def _previewed_judgments(corpus: Corpus, form: JudgmentsForm) -> dict[str, Any]:
+    if not form.is_valid():
+        name, errors = next(iter(form.errors.items()))
+        return {"problem": f"{form[name].label}: {errors[0]}"}
+    try:
+        found = judgment_previews.preview(corpus, **with_input_files(form.cleaned_data))
+    except InputError as error:
+        return {"problem": str(error)}
+    return {
+        **found,
+        "rows": [{**row, "answer": judgment_previews.answer_in(row)} for row in found["rows"]],
+        "understood": judgment_previews.in_words(found),
+        "roles": rating_columns.ROLES,
+    }
 
 
 def upload_scores(request: Request, corpus: int) -> HttpResponse:
-    def store(found: Corpus, **arguments: Any) -> str:
-        return str(scores.import_scores(found, **arguments))
-
-    return _import_into(request, corpus, "scores", ScoresForm, store)
-
-
-def _import_into(
-    request: Request, corpus: int, what: str, form_class: Any, store: Callable[..., str]
-) -> HttpResponse:
     found = editable(request, Corpus, corpus)
 
     def submit(**fields: Any) -> HttpResponse:
-        messages.success(request, store(found, **with_input_files(fields)))
-        return redirect("judgments" if what == "judgments" else "leaderboard", corpus)
+        messages.success(request, str(scores.import_scores(found, **with_input_files(fields))))
+        return redirect("leaderboard", corpus)
 
-    form = form_class(request.POST or None, request.FILES or None)
-    return form_page(request, form, f"Import {what} of {found}", "Import", submit)
+    form = ScoresForm(found, *_posted(request))
+    return form_page(request, form, f"Import scores of {found}", "Import", submit)
 
 
 def upload_ranker_input(request: Request, submission: int) -> HttpResponse:
     found = editable(request, Submission, submission)
 
-    def store(corpus: Corpus, kind: str, file: Any) -> str:
-        return ranking_files.IMPORTS[kind](found, file)
+    def submit(kind: str, **fields: Any) -> HttpResponse:
+        file = with_input_files(fields)["file"]
+        messages.success(request, ranking_files.IMPORTS[kind](found, file))
+        return redirect("leaderboard", found.corpus_id)
 
-    return _import_into(
-        request, found.corpus_id, f"inputs for ranking {found.version}", RankerInputForm, store
-    )
+    title = f"Import inputs for ranking {found.version} of {found.corpus}"
+    return form_page(request, RankerInputForm(*_posted(request)), title, "Import", submit)
+
+
+def _posted(request: Request) -> tuple[Any, ...]:
+    return (request.POST, request.FILES) if request.method == "POST" else ()
 
 
 def export_ranking(request: Request, ranking: int) -> HttpResponseBase:
@@ -159,16 +190,25 @@ def export(request: Request, corpus: int) -> HttpResponseBase:
         context = {"corpus": found, "formats": FORMAT_LABELS, "levels": SCORE_LEVELS}
         context |= {
             "submissions": submissions_of(found),
+            "campaigns": list(found.campaigns.all()),
             "may_edit": found.editable_by(request.user),
         }
         return page(request, "exchange/exports.html", found.name, **context)
     if query.get("level") in SCORE_LEVELS:
         return download(exports.scores_file(found, kind, query["level"]))
     if "judgments" in query:
-        return download(judgments_file(found, kind))
+        return download(judgments_file(found, kind, _campaign(found, query.get("campaign"))))
     if "version" in query:
         return download(exports.translations_file(find_submission(found, query["version"]), kind))
     return download(exports.corpus_file(found, kind))
+
+
+def _campaign(corpus: Corpus, number: str | None) -> Campaign | None:
+    if number is None:
+        return None
+    if not (number.isdecimal() and len(number) < 19):
+        raise Http404
+    return get_object_or_404(corpus.campaigns, pk=int(number))
 
 
 urlpatterns = [

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
-from functools import cache
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -15,14 +15,15 @@ from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.exchange.locating import Locator
+from evalhub.exchange.naming import Versions
 from evalhub.formats.files import InputFile
-from evalhub.formats.ratings import Ratings, read_scores
+from evalhub.formats.ratings import read_scores
+from evalhub.formats.ratings.records import Ratings
 from evalhub.formats.records import Reading
 from evalhub.scores import services
 from evalhub.scores.drafts import Draft
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems.models import Submission
-from evalhub.systems.services import find_submission
 from scoring import Batch, InputError, TestSet, metric_classes
 from scoring.arrays import Array
 
@@ -38,14 +39,21 @@ class ImportedScores(NamedTuple):
 
 @transaction.atomic
 def import_scores(
-    corpus: Corpus, metric: str, file: InputFile, lower_is_better: bool | None = None
+    corpus: Corpus,
+    metric: str,
+    file: InputFile,
+    lower_is_better: bool | None = None,
+    *,
+    versions: Sequence[str] = (),
+    numbering: str = "",
+    first_segment: int | None = None,
 ) -> ImportedScores:
     """From a table of system, segment and score. It replaces those versions' earlier scores."""
     name = metric.strip().lower()
     check_fields(ImportedMetric, name=name)
     if name in (*metric_classes(), "ltv", "terms"):
         raise InputError(f"{name} is computed by EvalHub. Import these scores under another name.")
-    tables = _by_version(corpus, file)
+    tables = _by_version(corpus, file, Versions(corpus, file, versions), numbering, first_segment)
     imported = _metric(corpus, name, lower_is_better, list(tables))
     stored, chosen = as_testset(corpus), services.metrics_for(corpus)[name]
     # Every segment counts, with a reference or without.
@@ -102,17 +110,25 @@ class _Scores:
         return list(map(repr, np.asarray(self.values)[positions].tolist()))
 
 
-def _by_version(corpus: Corpus, file: InputFile) -> dict[Submission, _Scores]:
+def _by_version(
+    corpus: Corpus, file: InputFile, versions: Versions, numbering: str, first: int | None
+) -> dict[Submission, _Scores]:
     if not (scores := Ratings(read_scores(file, Reading()))):
         raise file.error("it has no scores.")
     tables: dict[Submission, _Scores] = defaultdict(lambda: _Scores(corpus.segment_count))
-    values_of = cache(lambda name: tables[find_submission(corpus, name)].values)
-    numbers = Locator(corpus).numbers(file, "table", scores, None)
-    for score, number in zip(scores, map(int, numbers), strict=True):
-        values = values_of(score.system)
+    placed = Locator(corpus, file, Reading()).place("table", scores, numbering, first)
+    values_of: dict[str, array[float]] = {}
+    for score, number in zip(scores, map(int, placed.numbers), strict=True):
+        if not score.segment:
+            raise file.error("it has no segment.", score.line)
+        if score.system not in values_of:
+            values_of[score.system] = tables[versions.scored(score.system, score.line)].values
+        values = values_of[score.system]
         if not math.isnan(values[number - 1]):
-            raise file.error(f"{score.system} has a second score for segment {number}.", score.line)
+            version = versions.scored(score.system, score.line).version
+            raise file.error(f"{version} has a second score for segment {number}.", score.line)
         values[number - 1] = cast(float, score.score)
+    versions.check_all_chosen_are_used()
     for submission, table in tables.items():
         if len(gaps := np.flatnonzero(np.isnan(table.values))):
             raise file.error(f"{submission.version} has no score for segment {gaps[0] + 1}.")

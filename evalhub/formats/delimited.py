@@ -22,7 +22,7 @@ def guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _unguarded(text: str) -> str:
+def unguarded(text: str) -> str:
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
@@ -102,7 +102,7 @@ def _parsed(file: InputFile, delimiter: str, padded: bool) -> Iterator[Cells]:
     reader, line = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded), 1
     try:
         for cells in reader:
-            yield line, [_unguarded(cell) for cell in cells]
+            yield line, [unguarded(cell) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):

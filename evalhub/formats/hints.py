@@ -20,6 +20,8 @@ READ_FORMATS = (
 WRITE_FORMATS = ("jsonl", "csv", "xlsx", "text", "tmx")
 HINTED_FILES = ("file", "source", "references")
 """The arguments that hints are about; a glossary or documents file beside them is not."""
+NUMBERINGS = ("corpus", "document", "id")
+"""What a table's `segment` is: a place in the corpus or in its document, or the corpus's id."""
 SCORE_LEVELS = ("corpus", "domain", "document", "segment")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from evalhub.formats import limits, tables
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile, limited
-from evalhub.formats.ratings import number
+from evalhub.formats.ratings.cells import number
 from scoring.arrays import Array
 
 _MISSING = {"", "na", "n/a", "nan", "none", "-"}

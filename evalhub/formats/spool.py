@@ -3,8 +3,11 @@
 import pickle
 import tempfile
 import weakref
+from array import array
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
+
+import numpy as np
 
 from evalhub.formats.limits import MEGABYTE
 
@@ -29,3 +32,16 @@ class Spool(Generic[T]):
         for start in self._starts:
             self._file.seek(start)
             yield pickle.load(self._file)
+
+
+def sorted_on_disk(keyed: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
+    """In the order of their keys, and else as they came. Only two numbers are held for each."""
+    keys, starts = array("q"), array("q")
+    with tempfile.SpooledTemporaryFile(8 * MEGABYTE) as file:
+        for key, value in keyed:
+            keys.append(key)
+            starts.append(file.tell())
+            pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+        for at in np.argsort(keys, kind="stable"):
+            file.seek(starts[at])
+            yield keys[at], pickle.load(file)

@@ -3,8 +3,12 @@
 They are matched with the stored ones in the database, so neither side is held in memory.
 """
 
+import datetime
 import json
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -13,15 +17,19 @@ from django.utils import timezone
 
 from evalhub.accounts.changes import actor_name
 from evalhub.corpora.columns import copy_rows, in_batches
-from evalhub.formats.ratings import Rating
+from evalhub.formats.ratings.records import Rating
 from evalhub.judging import counts, services
-from evalhub.judging.models import Campaign, Criterion, Judge
+from evalhub.judging.models import Campaign, Criterion, Item, Judge
 
-_COLUMNS = "place criterion number document submission judge kind scores spans comment seconds"
+PLAIN_CAMPAIGN = "imported"
+"""Holds all judgments that do not come with a campaign of their own."""
+
+_ANSWER = "place judge kind scores spans comment seconds"
 _INCOMING = """
 CREATE TEMPORARY TABLE incoming (
-    place int, criterion bigint, number int, document int, submission bigint, judge bigint,
-    kind text, scores jsonb, spans jsonb, comment text, seconds float8)"""
+    place int, judge bigint, kind text, scores jsonb, spans jsonb, comment text, seconds float8,
+    criterion bigint, number int, document int, submission bigint,
+    item bigint, state text DEFAULT 'done', answered timestamptz)"""
 _SAME_ITEM = """i.campaign_id = %(campaign)s AND i.criterion_id = n.criterion
     AND i.number = n.number AND (i.panels -> 0 -> 0)::bigint = n.submission"""
 _ADD_ITEMS = f"""
@@ -30,17 +38,27 @@ WITH added AS (
                               content, blind, open, returned)
     SELECT %(campaign)s, criterion, %(items)s + row_number() OVER (ORDER BY min(place)), number,
            document, jsonb_build_array(jsonb_build_array(submission)), '{{}}', false, 0, false
-    FROM incoming n WHERE NOT EXISTS (SELECT FROM judging_item i WHERE {_SAME_ITEM})
+    FROM incoming n
+    WHERE item IS NULL AND NOT EXISTS (SELECT FROM judging_item i WHERE {_SAME_ITEM})
     GROUP BY criterion, number, document, submission ORDER BY min(place)
     RETURNING criterion_id)
 SELECT criterion_id, count(*) FROM added GROUP BY criterion_id"""
+# A spreadsheet keeps 15 digits of a score.
+_SAME_ANSWER = """(a.spans, a.comment, a.state) = (m.spans, m.comment, m.state) AND (
+    a.scores = m.scores OR (jsonb_array_length(a.scores) = 1 AND jsonb_array_length(m.scores) = 1
+                            AND abs((a.scores -> 0)::float8 - (m.scores -> 0)::float8) < 1e-9))"""
 # A judge's second rating of an item is a repeat. The nth of a kind revises the nth that is stored.
 _MERGE = f"""
-WITH sent AS (
-    SELECT place, i.id AS item, judge, scores, spans, comment, seconds,
-           CASE WHEN kind = 'first' AND row_number() OVER same > 1 THEN 'repeat' ELSE kind END kind
+WITH placed AS (
+    SELECT i.id AS item, place, judge, kind, scores, spans, comment, seconds, state, answered
     FROM incoming n JOIN judging_item i ON {_SAME_ITEM}
-    WINDOW same AS (PARTITION BY i.id, judge, kind ORDER BY place)),
+    UNION ALL
+    SELECT item, place, judge, kind, scores, spans, comment, seconds, state, answered
+    FROM incoming WHERE item IS NOT NULL),
+sent AS (
+    SELECT place, item, judge, scores, spans, comment, seconds, state, answered,
+           CASE WHEN kind = 'first' AND row_number() OVER same > 1 THEN 'repeat' ELSE kind END kind
+    FROM placed WINDOW same AS (PARTITION BY item, judge, kind ORDER BY place)),
 stored AS (
     SELECT id, item_id AS item, judge_id AS judge, kind,
            row_number() OVER (PARTITION BY item_id, judge_id, kind ORDER BY id) AS turn
@@ -51,92 +69,177 @@ matched AS (
     LEFT JOIN stored USING (item, judge, kind, turn)),
 revised AS (
     UPDATE judging_assignment a
-    SET scores = m.scores, spans = m.spans, comment = m.comment, updated = %(now)s,
-        imports = %(imports)s::jsonb,
+    SET scores = m.scores, spans = m.spans, comment = m.comment, state = m.state,
+        updated = coalesce(m.answered, %(now)s), imports = %(imports)s::jsonb,
         history = a.history || jsonb_build_object(
-            'scores', a.scores, 'spans', a.spans, 'comment', a.comment, 'at', a.updated,
-            'imports', a.imports)
-    FROM matched m
-    WHERE a.id = m.id AND (a.scores, a.spans, a.comment) <> (m.scores, m.spans, m.comment)
+            'scores', a.scores, 'spans', a.spans, 'comment', a.comment, 'state', a.state,
+            'at', a.updated, 'imports', a.imports)
+    FROM matched m WHERE a.id = m.id AND NOT ({_SAME_ANSWER})
     RETURNING 1),
 added AS (
     INSERT INTO judging_assignment (item_id, judge_id, sequence, kind, state, rotation, scores,
                                     spans, comment, seconds, history, updated, imports)
     SELECT item, judge, j.sequence + row_number() OVER (PARTITION BY judge ORDER BY place), kind,
-           'done', 0, scores, spans, comment, seconds, '[]', %(now)s, %(imports)s::jsonb
+           m.state, 0, scores, spans, comment, m.seconds, '[]', coalesce(answered, %(now)s),
+           %(imports)s::jsonb
     FROM matched m JOIN judging_judge j ON j.id = judge WHERE m.id IS NULL ORDER BY place
     RETURNING 1),
 repeated AS (
     UPDATE judging_assignment a SET imports = a.imports || %(imports)s::jsonb FROM matched m
-    WHERE a.id = m.id AND (a.scores, a.spans, a.comment) = (m.scores, m.spans, m.comment)
+    WHERE a.id = m.id AND {_SAME_ANSWER}
         AND (EXISTS (SELECT FROM added) OR EXISTS (SELECT FROM revised)))
 SELECT (SELECT count(*) FROM added), (SELECT count(*) FROM revised)"""
+_NOTE_TIES = """
+UPDATE judging_item SET content = jsonb_set(
+    content, '{imports}', coalesce(content -> 'imports', '[]') || %(imports)s::jsonb)
+WHERE id = ANY(%(items)s)"""
+
+
+@dataclass
+class Person:
+    """A judge as a file describes them."""
+
+    name: str
+    group: str = ""
+    simulated: bool = False
+    excluded: bool | None = None
 
 
 class Located(NamedTuple):
+    """A score of one version, for the plain campaign."""
+
     rating: Rating
-    criterion: Criterion
     submission: int
     number: int
     document_number: int
 
 
-def store(campaign: Campaign, ratings: Iterable[Located], file: str) -> tuple[int, int, int]:
-    """How many were added, revised and unchanged. Needs a transaction.
+class Restored(NamedTuple):
+    """An answer to an item that is stored."""
 
-    The import is listed, so that it can be taken back, unless it changed nothing.
-    """
-    entry = campaign.imports.create(file=file, imported_by=actor_name())
-    with connection.cursor() as cursor:
-        cursor.execute(_INCOMING)
-        count, judges = _stage(campaign, ratings)
-        items = counts.progress(campaign)["items"]
+    campaign: str
+    item: int
+    rating: Rating
+    scores: list[float]
+    state: str
+    time: datetime.datetime | None
+
+
+def folded(name: str) -> str:
+    """What the spellings of one name share."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class Roster:
+    """One campaign's judges. `Anna` and `anna` are one, unless both were stored as two before."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign = campaign
+        self.exact = {judge.name: judge for judge in campaign.judges.all()}
+        self.alike = {folded(name): judge for name, judge in reversed(self.exact.items())}
+        self.groups = {folded(judge.group): judge.group for judge in self.exact.values()}
+
+    def judge_for(self, person: Person) -> Judge:
+        """One who is stored keeps their group, and stays in or out of the results."""
+        if known := self.exact.get(person.name) or self.alike.get(folded(person.name)):
+            return known
+        group = self.groups.setdefault(folded(person.group), person.group)
+        judge = services.add_judge(self.campaign, person.name, group, person.simulated)
+        if person.excluded:
+            judge.excluded = True
+            judge.save(update_fields=["excluded"])
+        self.alike[folded(person.name)] = judge
+        return judge
+
+
+class Intake:
+    """One import, into campaigns that are locked. Needs a transaction."""
+
+    def __init__(
+        self,
+        campaigns: dict[str, Campaign],
+        criteria: dict[tuple[str, str], Criterion],
+        judges: dict[tuple[str, str], Judge],
+        file: str,
+    ) -> None:
+        """`criteria` and `judges` go by their campaign's name and their own, as the file has it."""
+        self.criteria, self.judges = criteria, judges
+        self.plain = campaigns.get(PLAIN_CAMPAIGN)
+        # An import is listed under one campaign, and its answers name it in all of them.
+        listed_under = self.plain or next(iter(campaigns.values()))
+        self.entry = listed_under.imports.create(file=file, imported_by=actor_name())
+        self._imports = json.dumps([str(self.entry.pk)])
+        self.count = 0
+        with connection.cursor() as cursor:
+            cursor.execute(_INCOMING)
+
+    def stage(self, ratings: Iterable[Located]) -> None:
+        submissions = set[int]()
+        for batch in in_batches(ratings):
+            rows = (self._plain_row(located) for _, located in batch)
+            copy_rows("incoming", f"{_ANSWER} criterion number document submission", rows)
+            submissions.update(located.submission for _, located in batch)
+        if self.plain:
+            _enter(self.plain, submissions)
+
+    def _plain_row(self, located: Located) -> tuple[object, ...]:
+        rating, submission, number, document = located
+        answer = self._answer(PLAIN_CAMPAIGN, rating, f"[{rating.score}]")
+        criterion = self.criteria[PLAIN_CAMPAIGN, rating.criterion]
+        return *answer, criterion.pk, number, document, submission
+
+    def stage_restored(self, answers: Iterable[Restored]) -> None:
+        rows = [
+            (*self._answer(x.campaign, x.rating, json.dumps(x.scores)), x.item, x.state, x.time)
+            for x in answers
+        ]
+        copy_rows("incoming", f"{_ANSWER} item state answered", rows)
+
+    def _answer(self, campaign: str, rating: Rating, scores: str) -> tuple[object, ...]:
+        self.count += 1
+        judge = self.judges[campaign, rating.judge]
+        spans = json.dumps(rating.spans) if rating.spans else "[]"
+        return self.count, judge.pk, rating.kind, scores, spans, rating.comment, rating.seconds
+
+    def note_items(self, campaign: Campaign, items: list[Item]) -> None:
+        """That were added to the campaign."""
+        _count_items(Counter(item.criterion_id for item in items).items())
+        _enter(campaign, {version for item in items for panel in item.panels for version in panel})
+
+    def note_ties(self, items: list[int]) -> None:
+        """A tie has no answer to name the imports that gave it, so its item does."""
+        with connection.cursor() as cursor:
+            cursor.execute(_NOTE_TIES, {"imports": self._imports, "items": items})
+
+    def merge(self) -> tuple[int, int]:
+        """How many of those staged were added, and how many revised."""
+        judges = list({judge.pk for judge in self.judges.values()})
         values: dict[str, Any] = {
-            "campaign": campaign.pk,
-            "items": items,
+            "campaign": self.plain and self.plain.pk,
             "judges": judges,
             "now": timezone.now(),
-            "imports": json.dumps([str(entry.pk)]),
+            "imports": self._imports,
         }
-        # The planner has no statistics of rows this new, and would loop over them for each other.
-        cursor.execute("ANALYZE incoming; SET LOCAL enable_nestloop = off")
-        cursor.execute(_ADD_ITEMS, values)
-        for criterion, new in cursor.fetchall():
-            campaign.criteria.filter(pk=criterion).update(item_count=F("item_count") + new)
-        cursor.execute(_MERGE, values)
-        added, revised = cursor.fetchone()
-        cursor.execute("DROP TABLE incoming; RESET enable_nestloop")
-    if added or revised:
-        counts.recount(Judge.objects.filter(pk__in=judges))
-        campaign.imports.filter(pk=entry.pk).update(added=added, revised=revised)
-    else:
-        entry.delete()
-    return added, revised, count - added - revised
+        with connection.cursor() as cursor:
+            # The planner has no statistics of rows this new, and would loop over them pairwise.
+            cursor.execute("ANALYZE incoming; SET LOCAL enable_nestloop = off")
+            if self.plain:
+                cursor.execute(_ADD_ITEMS, values | {"items": counts.progress(self.plain)["items"]})
+                _count_items(cursor.fetchall())
+            cursor.execute(_MERGE, values)
+            self.entry.added, self.entry.revised = cursor.fetchone()
+            cursor.execute("DROP TABLE incoming; RESET enable_nestloop")
+        if self.entry.added or self.entry.revised:
+            counts.recount(Judge.objects.filter(pk__in=judges))
+            self.entry.save(update_fields=["added", "revised"])
+        return self.entry.added, self.entry.revised
 
 
-def _stage(campaign: Campaign, ratings: Iterable[Located]) -> tuple[int, list[int]]:
-    """Fills `incoming`. Gives the number of ratings, and the ids of their judges."""
-    judges: dict[str, int] = {}
-    count, submissions = 0, set[int]()
-    for batch in in_batches(ratings):
-        for _, (rating, *_) in batch:
-            if rating.judge not in judges:
-                judges[rating.judge] = _judge_of(campaign, rating).pk
-        copy_rows("incoming", _COLUMNS, (_row(at, one, judges) for at, one in batch))
-        submissions.update(one.submission for _, one in batch)
-        count += len(batch)
+def _count_items(added: Iterable[tuple[int, int]]) -> None:
+    for criterion, count in added:
+        Criterion.objects.filter(pk=criterion).update(item_count=F("item_count") + count)
+
+
+def _enter(campaign: Campaign, submissions: set[int]) -> None:
     for submission in submissions:
         campaign.entrants.get_or_create(submission_id=submission)
-    return count, list(judges.values())
-
-
-def _judge_of(campaign: Campaign, rating: Rating) -> Judge:
-    known = campaign.judges.filter(name=rating.judge).first()
-    return known or services.add_judge(campaign, rating.judge, rating.group, rating.simulated)
-
-
-def _row(place: int, located: Located, judges: dict[str, int]) -> tuple[object, ...]:
-    rating, criterion, submission, number, document = located
-    about = place, criterion.pk, number, document, submission, judges[rating.judge], rating.kind
-    spans = json.dumps(rating.spans) if rating.spans else "[]"
-    return *about, f"[{rating.score}]", spans, rating.comment, rating.seconds

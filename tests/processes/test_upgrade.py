@@ -43,7 +43,7 @@ with application():
     corpus.project.schedules.create(name="weekly").corpora.add(corpus)
 """
 KEPT = [
-    *(f"export {what} some" for what in ("corpus", "judgments", "scores --level segment")),
+    *(f"export {what} some" for what in ("corpus", "scores --level segment")),
     "export ranking r --on unmarked:mt",
     "campaign show some open --json",
     "ranker show r --json",
@@ -93,6 +93,7 @@ def made(tmp_path_factory):
     return SimpleNamespace(
         folder=folder,
         kept={command: release.run(*command.split()).stdout for command in KEPT},
+        judgments=release.run("export", "judgments", "some").stdout,
         worked_out={command: rounded(fresh, command) for command in WORKED_OUT},
     )
 
@@ -107,6 +108,11 @@ def test_what_the_release_stored_opens_whole_and_equals_a_fresh_start(made, tmp_
     assert {command: rounded(evalhub, command) for command in WORKED_OUT} == made.worked_out
     assert evalhub.json("rescore") == {"rescored": 0}
     assert {command: evalhub.run(*command.split()).stdout for command in KEPT} == made.kept
+    rows = evalhub.run("export", "judgments", "some").stdout.splitlines()
+    for now, then in zip(rows, made.judgments.splitlines(), strict=True):
+        assert json.loads(now).items() >= json.loads(then).items()
+    again = evalhub.json("import", "judgments", "some", "-", stdin=made.judgments)
+    assert (again["added"], again["revised"], again["unchanged"]) == (0, 0, len(rows))
     assert evalhub.json("report", "--send")["summary"] == [["", "Nothing has changed."]]
 
     assert evalhub.json("delete", "import", "some", "1", "--yes")["goes"]["judgments"] == 76

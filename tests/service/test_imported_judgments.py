@@ -115,7 +115,7 @@ def test_alpha_on_wmt12(project, data):
 
 @pytest.fixture
 def judged(corpus):
-    submit(corpus, "mt@1", POOR)
+    submit(corpus, "old", POOR)
     submit(corpus, "mt@2", GOOD)
     return lambda rows, **options: import_judgments(corpus, file_of(rows, "t.csv"), **options)
 
@@ -178,7 +178,7 @@ def test_a_second_import_revises_and_keeps_the_history(judged):
 
 
 def test_appraises_short_and_python_style_exports(corpus, judged):
-    judged("j,mt@1+mt@2,3,TGT,deu,eng,10\nj,mt@1,3,BAD,deu,eng,0\nj,mt@1,4,TGT,eng,ces,99\n")
+    judged("j,old+mt@2,3,TGT,deu,eng,10\nj,old,3,BAD,deu,eng,0\nj,old,4,TGT,eng,ces,99\n")
     judged("j,mt,1,TGT,deu,eng,20,doc0,False,\"{'start_i': 0, 'end_i': 3, 'severity': 'major'}\"\n")
     criteria = judgments(corpus)["criteria"]
     assert [entry["mean"] for entry in criteria["da"]["systems"]] == [10, 10]
@@ -188,6 +188,6 @@ def test_appraises_short_and_python_style_exports(corpus, judged):
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "jsonl"])
 def test_an_export_imports_again_as_the_same_judgments(corpus, judged, kind):
-    judged(HEADER + "mt@1,1,=a,da,10\nmt@2,1,=a,da,0\nmt@2,1,=a,da,5\n")
+    judged(HEADER + "old,1,=a,da,90\nmt@2,1,=a,da,0\nmt@2,1,=a,da,5\n")
     content = b"".join(judgments_file(corpus, kind).chunks)
     assert import_judgments(corpus, file_of(content, f"t.{kind}"))[:3] == (0, 0, 3)

@@ -113,3 +113,5 @@ def _export(commands: Any) -> None:
             add("version", metavar="SYSTEM@VERSION")
         if name == "scores":
             add("--level", choices=SCORE_LEVELS, default="corpus", help="default: %(default)s")
+        if name == "judgments":
+            add("--campaign", metavar="NAME", help="only this campaign's")

@@ -1,0 +1,191 @@
+"""What importing a file of judgments would do. The import is carried out, and then undone."""
+
+from itertools import islice
+from typing import Any, TypedDict
+
+import numpy as np
+from django.db import transaction
+
+from evalhub.corpora.columns import texts_at
+from evalhub.corpora.models import Corpus
+from evalhub.exchange.judgments import Imported, Importer, Options
+from evalhub.exchange.previews import ROWS, PreviewColumn
+from evalhub.formats.files import InputFile
+from evalhub.formats.ratings.records import Rating
+from evalhub.judging.intake import PLAIN_CAMPAIGN, folded
+from scoring import InputError
+
+_JUDGES_NAMED = 30
+_FORMAT_NAMES = {
+    "table": "A table",
+    "export": "EvalHub's own export",
+    "appraise": "An Appraise export",
+    "mqm": "MQM annotations",
+}
+
+
+class LandedRow(TypedDict):
+    """A row of the file, beside the stored texts that it lands on."""
+
+    line: int
+    segment: int
+    document: str
+    source: str
+    version: str
+    translation: str
+    judge: str
+    criterion: str
+    score: float | None
+    errors: int
+
+
+class UnderstoodCriterion(TypedDict):
+    name: str
+    campaign: str
+    scale: str | None
+    scale_from: str | None
+    scores: int
+    lowest: float | None
+    highest: float | None
+
+
+class JudgmentsPreview(TypedDict):
+    format: str
+    columns: list[PreviewColumn]
+    numbering: str
+    rows: list[LandedRow]
+    versions: list[str]
+    judges: list[str]
+    criteria: list[UnderstoodCriterion]
+    campaigns: list[str]
+    added: int
+    revised: int
+    unchanged: int
+    notices: list[str]
+    problem: str | None
+    """Why the import would be refused. The other fields hold what was understood before that."""
+
+
+@transaction.atomic
+def preview(corpus: Corpus, file: InputFile, **options: Any) -> JudgmentsPreview:
+    importer = Importer(corpus, file, Options(**options))
+    try:
+        outcome, problem = importer.run(), None
+    except InputError as error:
+        outcome, problem = Imported(0, 0, 0, []), str(error)
+    is_read = bool(importer.ratings)
+    found: JudgmentsPreview = {
+        "format": importer.format,
+        "columns": [{"heading": x.heading, "role": x.role} for x in importer.reading.columns],
+        "numbering": importer.placed.words if importer.placed else "",
+        "rows": [_landed(importer, *row) for row in islice(importer.numbered(), ROWS)],
+        "versions": _versions(importer) if is_read else [],
+        "judges": _judges(importer) if is_read else [],
+        "criteria": _criteria(importer) if is_read else [],
+        "campaigns": _campaigns(importer),
+        "added": outcome.added,
+        "revised": outcome.revised,
+        "unchanged": outcome.unchanged,
+        "notices": list(importer.reading.notices),
+        "problem": problem,
+    }
+    transaction.set_rollback(True)
+    return found
+
+
+def _landed(importer: Importer, rating: Rating, number: int) -> LandedRow:
+    corpus, submissions = importer.corpus, importer.versions.found[rating.system]
+    segment = corpus.segments.get(number=number)
+    document = corpus.documents.get(number=segment.document_number)
+    return {
+        "line": rating.line,
+        "segment": number,
+        "document": document.name if corpus.documents_marked else "",
+        "source": segment.text,
+        "version": ", ".join(str(one.version) for one in submissions),
+        "translation": texts_at(submissions[0].texts.all(), [number])[0],
+        "judge": rating.judge,
+        "criterion": rating.criterion,
+        "score": rating.score,
+        "errors": len(rating.spans),
+    }
+
+
+def _versions(importer: Importer) -> list[str]:
+    found = importer.versions.found.values()
+    return list(dict.fromkeys(str(one.version) for named in found for one in named))
+
+
+def _judges(importer: Importer) -> list[str]:
+    described: dict[tuple[str, str], str] = {}
+    for (campaign, name), person in importer.survey.judges.items():
+        judge = importer.judges.get((campaign, name), person)
+        details = [judge.group, "excluded" if judge.excluded else ""]
+        detail = ", ".join(filter(None, details))
+        described.setdefault(
+            (campaign, folded(name)), f"{judge.name} ({detail})" if detail else judge.name
+        )
+    return list(dict.fromkeys(described.values()))
+
+
+def _criteria(importer: Importer) -> list[UnderstoodCriterion]:
+    found: list[UnderstoodCriterion] = []
+    for (campaign, name), scores in importer.survey.criteria.items():
+        scale, values = importer.scales.get((campaign, name)), np.asarray(scores.values)
+        found.append(
+            {
+                "name": name,
+                "campaign": campaign,
+                "scale": str(scale) if scale else None,
+                "scale_from": scale.origin if scale else None,
+                "scores": len(values),
+                "lowest": float(values.min()) if len(values) else None,
+                "highest": float(values.max()) if len(values) else None,
+            }
+        )
+    return found
+
+
+def _campaigns(importer: Importer) -> list[str]:
+    """Those of an export, each with what becomes of it."""
+    found = [f"{name} (judged here, so it stays as it is)" for name in importer.judged_here]
+    for name, campaign in importer.campaigns.items():
+        if campaign.changed_only or campaign.selection:
+            found.append(f"{name} (only {campaign.selection or 'what changed'}, so kept apart)")
+        elif name != PLAIN_CAMPAIGN or importer.format == "export":
+            found.append(name)
+    return found
+
+
+def in_words(found: JudgmentsPreview) -> list[tuple[str, str]]:
+    """What was understood, under titles, as the page and the command both show it."""
+    judges = found["judges"]
+    more = f" and {len(judges) - _JUDGES_NAMED:,} more" if len(judges) > _JUDGES_NAMED else ""
+    parts = {
+        "Read as": _FORMAT_NAMES.get(found["format"], ""),
+        "Segments": found["numbering"] and f"Found {found['numbering']}",
+        "Campaigns": ", ".join(found["campaigns"]),
+        "Versions": ", ".join(found["versions"]),
+        "Judges": ", ".join(judges[:_JUDGES_NAMED]) + more,
+        "Criteria": "\n".join(map(_criterion_in_words, found["criteria"])),
+    }
+    return [(title, text) for title, text in parts.items() if text]
+
+
+def _criterion_in_words(criterion: UnderstoodCriterion) -> str:
+    words = criterion["name"]
+    if criterion["campaign"] != PLAIN_CAMPAIGN:
+        words += f" in {criterion['campaign']}"
+    if criterion["scale"]:
+        words += f", on the scale {criterion['scale']} ({criterion['scale_from']})"
+    if criterion["scores"]:
+        words += (
+            f": {criterion['scores']:,} from {criterion['lowest']:g} to {criterion['highest']:g}"
+        )
+    return words
+
+
+def answer_in(row: LandedRow) -> str:
+    if row["score"] is not None:
+        return f"{row['score']:g}"
+    return f"errors: {row['errors']}" if row["errors"] or row["criterion"] == "mqm" else "no score"
