@@ -163,7 +163,7 @@ def in_words(found: JudgmentsPreview) -> list[tuple[str, str]]:
     more = f" and {len(judges) - _JUDGES_NAMED:,} more" if len(judges) > _JUDGES_NAMED else ""
     parts = {
         "Read as": _FORMAT_NAMES.get(found["format"], ""),
-        "Segments": found["numbering"] and f"Found {found['numbering']}",
+        "Segments": found["numbering"].capitalize(),
         "Campaigns": ", ".join(found["campaigns"]),
         "Versions": ", ".join(found["versions"]),
         "Judges": ", ".join(judges[:_JUDGES_NAMED]) + more,
@@ -178,10 +178,8 @@ def _criterion_in_words(criterion: UnderstoodCriterion) -> str:
         words += f" in {criterion['campaign']}"
     if criterion["scale"]:
         words += f", on the scale {criterion['scale']} ({criterion['scale_from']})"
-    if criterion["scores"]:
-        words += (
-            f": {criterion['scores']:,} from {criterion['lowest']:g} to {criterion['highest']:g}"
-        )
+    if count := criterion["scores"]:
+        words += f". Scores: {count:,}, from {criterion['lowest']:g} to {criterion['highest']:g}"
     return words
 
 

@@ -21,7 +21,7 @@ from scoring import InputError
 from scoring.arrays import Array
 
 _WHOLE = re.compile(r"([0-9]{1,12})([.,]0+)?")
-BY_SOURCE = "by their source texts"
+BY_SOURCE = "matched by their source texts"
 
 
 class Way(NamedTuple):
@@ -143,7 +143,7 @@ class Locator:
                 continue
             if found and (placed.numbers != found[1].numbers).any():
                 raise self.file.error(
-                    f"its segments could be numbered {found[0].words} or {way.words}, and those "
+                    f"its segments could be {found[0].words} or {way.words}, and those "
                     f"are different texts. Say which, as with --numbering {found[0].numbering} or "
                     f"--numbering {way.numbering}."
                 )
@@ -173,6 +173,9 @@ class Locator:
             return self.file.error(cause, rating.line)
         where = f" in the document {document!r}" if document else ""
         advice = f"Its {self.corpus.segment_count} segments are numbered from 1."
+        if document and document.casefold() in self._members:
+            members = self._members[document.casefold()]
+            advice = f"That has {len(members)}, from the corpus's segment {members[0]}."
         if _whole(rating.segment) == 0:
             advice += " If the file counts from 0, say so, as with --first-segment 0."
         cause = f"{self.corpus} has no segment {rating.segment[:40]!r}{where}."
@@ -208,6 +211,12 @@ class Locator:
             lines.add("", firsts[place][1])
         offered = matching.Index(matching.Anchor(x, name, firsts[name, x][0]) for name, x in places)
         wanted = as_segments(self.corpus).index
+        strange = np.flatnonzero(~np.isin(offered.source, wanted.source) & (offered.source != 0))
+        if self.corpus.has_source and len(strange):
+            source, line = firsts[places[int(strange[0])]]
+            raise self.file.error(
+                f"no segment of {self.corpus} has its source, {source[:60]!r}.", line
+            )
         rows = matching.Matcher(self.file, offered, lines, wanted, partial=True).rows()
         found = zip(*np.unique(rows, return_index=True), strict=True)
         number_of = {places[row]: at + 1 for row, at in found if row != matching.ABSENT}
@@ -220,7 +229,7 @@ class Locator:
             exact = self._keys.get((document, rating.segment), 0)
             return exact or self._keys.get((document, rating.segment.removesuffix(".0")), 0)
 
-        return Way("id", "by the corpus's ids", find)
+        return Way("id", "named by the corpus's ids", find)
 
     def _by_line(self, first: int) -> Way:
         size, marked = self.corpus.segment_count, self.corpus.documents_marked
@@ -233,7 +242,7 @@ class Locator:
                 return 0
             return index + 1
 
-        return Way("corpus", f"from {first} through the corpus", find)
+        return Way("corpus", f"numbered from {first} through the corpus", find)
 
     def _by_place(self, first: int) -> Way:
         def find(rating: Rating) -> int:
@@ -241,7 +250,7 @@ class Locator:
             place = _whole(rating.segment) - first
             return int(members[place]) if 0 <= place < len(members) else 0
 
-        return Way("document", f"from {first} within each document", find)
+        return Way("document", f"numbered from {first} within each document", find)
 
 
 def _whole(text: str) -> int:

@@ -21,6 +21,7 @@ _FIVE_POINTS, _PERCENT, _Z_SCORES = (1, 5), (0, 100), (-20, 20)
 _NEARLY_ALL = 0.8  # the rest may be typing mistakes
 _ENOUGH_TO_DOUBT = 3
 _ENOUGH_TO_DOUBT_A_PART = 10
+_ENOUGH_TO_MISS_THE_TOP = 20
 _ENOUGH_TO_OVERRULE = 5
 
 
@@ -145,23 +146,27 @@ class ScaleFinder:
 
     def _refuse_a_shorter_scale(self, scale: Scale) -> None:
         """Scores from 1 to 5 all fit a scale of 0 to 100, and would pass for dreadful ones."""
-        protocol = scale.protocol
-        if protocol.widget == "mqm" or protocol.high <= SHORT_SCALE_TOP or self.values.min() < 0:
+        if scale.protocol.widget == "mqm" or self.values.min() < 0:
             return
+        if sign := self._sign_of_a_shorter_scale(scale.protocol.high):
+            raise self.file.error(
+                f"{sign}, but {self.name} has the scale {scale}. Give those scores' own scale, as "
+                f"with --scale 1-5{self._and_another_name()}, or confirm with --scale={scale}."
+            )
+
+    def _sign_of_a_shorter_scale(self, high: float) -> str | None:
+        count = len(self.values)
+        if high <= SHORT_SCALE_TOP:
+            is_longer = high > _FIVE_POINTS[1] and count >= _ENOUGH_TO_MISS_THE_TOP
+            if is_longer and self._fits(_FIVE_POINTS):
+                return f"all {count:,} of its scores lie from 1 to 5"
+            return None
         low = np.count_nonzero(self.values <= SHORT_SCALE_TOP)
-        if len(self.values) >= _ENOUGH_TO_DOUBT and low >= _NEARLY_ALL * len(self.values):
-            raise self.file.error(
-                f"{low:,} of its {len(self.values):,} scores for {self.name} are "
-                f"{SHORT_SCALE_TOP} or less, but that has the scale {scale}. Give the file's "
-                f"scale, as with --scale 1-5{self._and_another_name()}, or confirm with "
-                f"--scale={scale}."
-            )
+        if count >= _ENOUGH_TO_DOUBT and low >= _NEARLY_ALL * count:
+            return f"{low:,} of its {count:,} scores are {SHORT_SCALE_TOP} or less"
         if part := self._part_on_a_shorter_scale():
-            raise self.file.error(
-                f"all scores {part} lie from 1 to {SHORT_SCALE_TOP}, but {self.name} has the scale "
-                f"{scale}. Import those apart if their scale is another, or confirm with "
-                f"--scale={scale}."
-            )
+            return f"all scores {part} lie from 1 to {SHORT_SCALE_TOP}"
+        return None
 
     def _part_on_a_shorter_scale(self) -> str | None:
         """Sheets that were pasted together can differ in scale."""

@@ -38,7 +38,7 @@ def format_of(file: InputFile) -> str:
         return markup
     if file.suffix in _MARKUP_SUFFIXES:
         raise file.error("it is not WMT XML, SGML, TMX, XLIFF or TBX.")
-    if set(start.lstrip().partition("\n")[0].strip().lower().split("\t")) >= mqm.HEADINGS:
+    if mqm.is_header(re.split("[\r\n]", start.lstrip(), maxsplit=1)[0]):
         return "mqm"
     return _BY_SUFFIX.get(file.suffix) or _by_first_lines(start)
 

@@ -34,7 +34,7 @@ class Index:
         for anchor in anchors:
             key, document = anchor.key.removesuffix(".0"), anchor.document  # 12.0 was once 12
             places[document] += 1
-            source = _plain(anchor.source)
+            source = as_typed(anchor.source)
             number = int(key) if key.isdecimal() and len(key) < 18 else ABSENT
             values.extend((hash(key), hash(document), hash(source), number, places[document]))
         self.size = len(values) // 5
@@ -162,7 +162,7 @@ class Matcher:
         return self.file.error(cause if line else f"entry {row + 1}: {cause}", line)
 
 
-def _plain(text: str) -> str:
+def as_typed(text: str) -> str:
     """Without the differences that an editor or a spreadsheet makes by itself."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from evalhub.formats import limits
+from evalhub.formats import archives, delimited, limits, xlsx
+from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.files import InputFile, limited
 from evalhub.formats.records import Reading, Row
 
@@ -18,21 +20,48 @@ def reference_letter(system: str) -> str | None:
     return (found[1] or "").upper() if found else None
 
 
+def is_header(line: str) -> bool:
+    return set(_names(re.split("[\t,;]", line.replace('"', "")))) >= HEADINGS
+
+
+def is_meant(headings: list[str]) -> bool:
+    """Whether a table lists errors instead of scores, even if it lacks one of the columns."""
+    names = set(_names(headings))
+    return {"category", "severity"} <= names and names.isdisjoint(["score", "rating", "value"])
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell.strip().lower().replace(" ", "_") for cell in cells]
+
+
+def _known_headings(cells: list[str]) -> int:
+    return len(HEADINGS.intersection(_names(cells)))
+
+
+def _rows(file: InputFile) -> Iterator[Cells]:
+    """In the files as released, quotation marks are always text. Other copies are tables."""
+    if archives.is_zip(file):
+        return xlsx.rows(file, _known_headings)
+    start = islice(file.lines(limits.LINE_CHARACTERS), SAMPLE_ROWS)
+    if any(_known_headings(line.split("\t")) > 1 for line in start):
+        return enumerate((line.split("\t") for line in file.lines(limits.LINE_CHARACTERS)), 1)
+    return delimited.rows(file, False, _known_headings)
+
+
 def annotations(file: InputFile) -> Iterator[tuple[int, dict[str, str]]]:
-    """Quotation marks in these files are always text."""
-    lines = (
-        (n, text) for n, text in enumerate(file.lines(limits.LINE_CHARACTERS), 1) if text.strip()
-    )
-    headings = [cell.strip().lower() for cell in next(lines, (0, ""))[1].split("\t")]
+    rows = (row for row in _rows(file) if "".join(row[1]).strip(" `"))
+    headers = (cells for _, cells in islice(rows, SAMPLE_ROWS) if _known_headings(cells) > 1)
+    headings = _names(next(headers, []))
     segment = next((name for name in ("seg_id", "globalsegid") if name in headings), None)
     if not (segment and set(headings) >= HEADINGS):
         raise file.error(f"MQM needs the columns seg_id, {', '.join(sorted(HEADINGS))}.")
     needed = max(map(headings.index, [*HEADINGS, segment])) + 1
-    for line, text in limited(file, lines, limits.JUDGMENTS):
-        if len(cells := text.split("\t")) < needed:
+    for line, cells in limited(file, rows, limits.JUDGMENTS):
+        if len(cells) < needed:
             raise file.error(f"it has {len(cells)} of the {len(headings)} columns.", line)
         fields = dict(zip(headings, cells, strict=False))
-        yield line, fields | {"seg_id": fields[segment].strip()}
+        labels = {name: fields[name].strip() for name in ("system", "doc", "rater")}
+        yield line, fields | labels | {"seg_id": fields[segment].strip()}
 
 
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:

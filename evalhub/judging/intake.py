@@ -5,7 +5,6 @@ They are matched with the stored ones in the database, so neither side is held i
 
 import datetime
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from django.utils import timezone
 
 from evalhub.accounts.changes import actor_name
 from evalhub.corpora.columns import copy_rows, in_batches
+from evalhub.formats.matching import as_typed
 from evalhub.formats.ratings.records import Rating
 from evalhub.judging import counts, services
 from evalhub.judging.models import Campaign, Criterion, Item, Judge
@@ -127,7 +127,7 @@ class Restored(NamedTuple):
 
 def folded(name: str) -> str:
     """What the spellings of one name share."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return as_typed(name).casefold()
 
 
 class Roster:

@@ -58,7 +58,9 @@ def test_a_scale_in_doubt_is_asked_for_before_anything_is_stored(lead):
     lead.choose([HEADER, "engine,1,a,adequacy,2", "engine,2,a,adequacy,7"])
     expect(lead.preview).to_contain_text("line 3: the score 7 is outside adequacy's scale, 1-5")
     lead.fill("Scale", "1-7")
-    expect(lead.preview).to_contain_text("adequacy, on the scale 1-7 (given): 2 from 2 to 7")
+    expect(lead.preview).to_contain_text(
+        "adequacy, on the scale 1-7 (given). Scores: 2, from 2 to 7"
+    )
     lead.store("Added: 2.")
     assert lead.result("adequacy")["high"] == 7
 

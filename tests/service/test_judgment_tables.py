@@ -71,7 +71,7 @@ def test_a_scale_that_comes_from_the_scores_is_announced(corpus):
         ("adequacy", [1, 4, 6, 7, 7, 6], "line 4: the score 6 is outside.*--scale"),
         ("tone", [1, 4, 6, 7], r"run from 1 to 7 \(line 5\).*--scale"),
         ("tone", [-3, 0, 2, 3], "run from -3 to 3"),
-        ("da", [1, 4, 5, 3], "4 of its 4 scores for da are 10 or less.*--scale 1-5"),
+        ("da", [1, 4, 5, 3], "4 of its 4 scores are 10 or less.*--scale 1-5"),
         ("mqm", [-1, -0.1, -5, 0, 0], "line 2: mqm is a penalty"),
     ],
 )
@@ -90,12 +90,18 @@ def test_a_scale_that_is_given_settles_the_doubt(corpus):
 def test_a_five_point_sheet_is_not_pooled_with_percentages(corpus):
     take(corpus, sheet("adequacy", [20, 40, 60, 80, 100]))
     five_points = sheet("adequacy", [1, 3, 5, 4, 44], judge="b")
-    with pytest.raises(InputError, match="10 or less, but that has the scale 0-100"):
+    with pytest.raises(InputError, match="10 or less, but adequacy has the scale 0-100"):
         take(corpus, five_points)
     with pytest.raises(InputError, match=r"on the scale 0-100, not 1-5.*--criterion"):
         take(corpus, five_points[:-1], scale="1-5")
     take(corpus, five_points[:-1], scale="1-5", criterion="adequacy-5")
     assert result(corpus, "adequacy")["systems"][0]["mean"] == 60
+
+
+def test_a_five_point_sheet_is_not_pooled_with_seven_points(corpus):
+    take(corpus, sheet("tone", [1, 7]), scale="1-7")
+    with pytest.raises(InputError, match="all 20 of its scores lie from 1 to 5"):
+        take(corpus, sheet("tone", [3, 5] * 10, judge="b"))
 
 
 def test_one_judges_five_point_scores_do_not_hide_among_percentages(corpus):
@@ -174,9 +180,9 @@ def test_a_chosen_version_does_not_pass_for_a_filter(corpus):
 
 
 def test_spellings_of_a_name_are_one_judge_within_a_file_and_across_files(corpus):
-    take(corpus, [HEADER, "mt,1,Anna Berg,adequacy,3", "mt,2,anna  berg,adequacy,4"])
-    assert take(corpus, [HEADER, "mt,1,ANNA BERG,adequacy,5"])[:3] == (0, 1, 0)
-    assert stored() == [(1, "Anna Berg", 5), (2, "Anna Berg", 4)]
+    take(corpus, [HEADER, "mt,1,Ann O'Neil,adequacy,3", "mt,2,ann  o'neil,adequacy,4"])
+    assert take(corpus, [HEADER, "mt,1,ANN O’NEIL,adequacy,5"])[:3] == (0, 1, 0)
+    assert stored() == [(1, "Ann O'Neil", 5), (2, "Ann O'Neil", 4)]
 
 
 def test_judges_who_were_stored_apart_by_case_stay_apart(corpus):
@@ -247,6 +253,35 @@ def annotation(segment, number, target=None):
 def test_mqm_finds_its_segments_in_a_corpus_that_was_uploaded_as_text(corpus):
     import_judgments(corpus, file_of([MQM, annotation(1, 7), annotation(2, 9)], "m.tsv"))
     assert stored() == [(7, "r", 5), (9, "r", 5)]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: "\r".join("\t".join(row) for row in rows),
+        lambda rows: [";".join(f'"{cell}"' for cell in row) for row in rows],
+        lambda rows: ["Errors", "", *(" \t".join(row) for row in rows)],
+        lambda rows: workbook_of(Errors=rows),
+    ],
+    ids=["old Mac lines", "quoted CSV", "title and spaces", "workbook"],
+)
+def test_mqm_is_read_as_a_spreadsheet_saves_it(corpus, saved):
+    import_judgments(corpus, file_of(saved([x.split("\t") for x in (MQM, annotation(1, 7))])))
+    assert stored() == [(7, "r", 5)]
+
+
+def test_mqm_of_another_source_is_refused_for_that_reason(corpus):
+    file = file_of([MQM, annotation(1, 7).replace("Katze", "Maus")], "m.tsv")
+    with pytest.raises(InputError, match="line 2: no segment of cats has its source, 'die Maus"):
+        import_judgments(corpus, file)
+
+
+@pytest.mark.parametrize(
+    "row", ["j, mt, 3, TGT, deu, eng, 70.5, 10.5, 20.5", "j;mt;3;TGT;deu;eng;70,5;10,5;20,5"]
+)
+def test_appraise_is_read_as_a_spreadsheet_saves_it(corpus, row):
+    take(corpus, [row])
+    assert stored() == [(3, "j", 70.5)]
 
 
 def test_mqm_of_another_translation_is_refused_for_that_reason(corpus):

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain, islice
 
-from evalhub.formats import jsonl, limits, tables
+from evalhub.formats import jsonl, limits, mqm, tables
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile, limited
@@ -26,9 +26,11 @@ def read_ratings(
     if (kind := format_of(file)) == "mqm":
         return kind, annotations.read(file)
     sample, rest = _filled_rows(file, kind, limits.JUDGMENTS)
-    if appraise.is_export(sample):
+    if any(appraise.is_row(cells) for _, cells in sample):
         return "appraise", appraise.read(file, reading, chain(sample, rest))
     headings, body = _split_at_header(file, sample)
+    if mqm.is_meant(headings) and kind != "jsonl" and not file.hints.columns:
+        return "mqm", annotations.read(file)
     if exported.is_export(headings):
         reader = exported.ExportReader(file, reading, headings, is_text=kind in ("text", "tsv"))
         return "export", reader.ratings(chain(body, rest))
@@ -41,15 +43,20 @@ def read_scores(file: InputFile, reading: Reading) -> Iterator[Rating]:
     file = unwrapped(file)
     sample, rest = _filled_rows(file, format_of(file), limits.CORPUS_SEGMENTS)
     headings, body = _split_at_header(file, sample)
-    columns = Columns.of_metric(file, reading, headings)
+    columns = Columns.of_metric(file, headings)
     return TableReader(file, reading, columns).ratings(chain(body, rest))
 
 
 def _filled_rows(file: InputFile, kind: str, most: int) -> tuple[list[Cells], Iterator[Cells]]:
     """The first few, and the rest."""
-    rows = _json_cells(file) if kind == "jsonl" else tables.cells_of(file, kind, header_score)
+    rows = _json_cells(file) if kind == "jsonl" else tables.cells_of(file, kind, _row_score)
     filled = (row for row in limited(file, rows, most) if _has_content(row[1]))
     return list(islice(filled, SAMPLE_ROWS)), filled
+
+
+def _row_score(cells: list[str]) -> int:
+    """An Appraise export has no header, so its rows must show the separator."""
+    return 2 if appraise.is_row(cells) else header_score(cells)
 
 
 def _has_content(cells: list[str]) -> bool:

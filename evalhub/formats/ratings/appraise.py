@@ -14,14 +14,15 @@ from scoring.text.languages import tag_for
 KINDS = {"TGT": "first", "CHK": "repeat", "BAD": "control", "REF": None}
 
 
-def is_export(sample: list[Cells]) -> bool:
-    return any(len(cells) >= 7 and cells[3] in KINDS and tag_for(cells[4]) for _, cells in sample)
+def is_row(cells: list[str]) -> bool:
+    return len(cells) >= 7 and cells[3].strip() in KINDS and bool(tag_for(cells[4].strip()))
 
 
 def read(file: InputFile, reading: Reading, rows: Iterator[Cells]) -> list[Rating]:
     """As WMT takes it: no tutorials or fillers, and a judge's latest rating of an item."""
     latest: dict[tuple[str, ...], tuple[float, Rating]] = {}
-    for line, cells in rows:
+    for line, padded in rows:
+        cells = [cell.strip() for cell in padded]
         if len(cells) < 7 or cells[3] not in KINDS:
             if line > 1:
                 raise file.error("it is not a row of an Appraise export.", line)

@@ -64,8 +64,7 @@ class Columns:
     def of_judgments(
         cls, file: InputFile, reading: Reading, headings: Sequence[str], criteria: Container[str]
     ) -> "Columns":
-        chosen = _chosen(file, headings)
-        roles = _roles(headings, chosen)
+        roles = _roles(headings, _chosen(file, headings))
         if "score" not in roles:
             for at, heading in enumerate(headings):
                 if not roles[at] and _heads_scores(heading, "judge" in roles, criteria):
@@ -74,13 +73,13 @@ class Columns:
         reading.columns = list(map(Column, headings, roles))
         columns = cls(file, headings, roles)
         columns._check(["score"] if "document" in roles else ["segment", "score"])
-        columns._name_scores(criteria, were_chosen="score" in chosen.values())
+        columns._name_scores(criteria)
         if unused := [x for x, role in zip(headings, roles, strict=True) if x.strip() and not role]:
             reading.notice(file, f"these columns are not used: {_listed(unused)}.")
         return columns
 
     @classmethod
-    def of_metric(cls, file: InputFile, reading: Reading, headings: Sequence[str]) -> "Columns":
+    def of_metric(cls, file: InputFile, headings: Sequence[str]) -> "Columns":
         used = ("system", "version", "segment", "document", "score", "kind")
         roles = _roles(headings, _chosen(file, headings))
         columns = cls(file, headings, [role if role in used else "" for role in roles])
@@ -111,14 +110,15 @@ class Columns:
             f"Choose one in the preview, or as with --column {role}=HEADING."
         )
 
-    def _name_scores(self, criteria: Container[str], were_chosen: bool) -> None:
+    def _name_scores(self, criteria: Container[str]) -> None:
         """A score's heading is its judge where no column names judges, and else its criterion."""
         names = {one.at: self.headings[one.at].strip() for one in self.scores}
         are_names = all(name and plain(name) not in _USUAL_ROLES for name in names.values())
+        are_criteria = any(name.lower() in criteria for name in names.values())
         if len(names) > 1 and not (are_names and len(set(names.values())) == len(names)):
             raise self._either("score")
         if "judge" not in self.roles:
-            if not are_names or any(name.lower() in criteria for name in names.values()):
+            if are_criteria or not are_names:
                 raise self.file.error(
                     "it has no column for: judge. "
                     "Choose it in the preview, or as with --column judge=HEADING."
@@ -127,9 +127,8 @@ class Columns:
         elif "criterion" in self.roles:
             if len(names) > 1:
                 raise self._either("score")
-        elif len(names) > 1 or not were_chosen or min(names.values()).lower() in criteria:
-            named = [ScoreColumn(at, criterion=name.lower()) for at, name in names.items()]
-            self.scores = named if are_names else self.scores
+        elif len(names) > 1 or are_criteria:
+            self.scores = [ScoreColumn(at, criterion=name.lower()) for at, name in names.items()]
 
 
 def _heads_scores(heading: str, has_judges: bool, criteria: Container[str]) -> bool:
