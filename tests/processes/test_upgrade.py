@@ -45,7 +45,6 @@ with application():
 KEPT = [
     *(f"export {what} some" for what in ("corpus", "scores --level segment")),
     "export ranking r --on unmarked:mt",
-    "campaign show some open --json",
     "ranker show r --json",
 ]
 WORKED_OUT = [
@@ -66,6 +65,15 @@ def work_in(evalhub, folder):
 def rounded(evalhub, command):
     printed = evalhub.run(*command.split(), "--json").stdout
     return json.loads(printed, parse_float=lambda number: round(float(number), 9))
+
+
+def holds(now, then):
+    """Whether all that the release printed is still there. New fields may stand beside it."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +102,7 @@ def made(tmp_path_factory):
         folder=folder,
         kept={command: release.run(*command.split()).stdout for command in KEPT},
         judgments=release.run("export", "judgments", "some").stdout,
+        campaign=release.json("campaign", "show", "some", "open"),
         worked_out={command: rounded(fresh, command) for command in WORKED_OUT},
     )
 
@@ -109,8 +118,8 @@ def test_what_the_release_stored_opens_whole_and_equals_a_fresh_start(made, tmp_
     assert evalhub.json("rescore") == {"rescored": 0}
     assert {command: evalhub.run(*command.split()).stdout for command in KEPT} == made.kept
     rows = evalhub.run("export", "judgments", "some").stdout.splitlines()
-    for now, then in zip(rows, made.judgments.splitlines(), strict=True):
-        assert json.loads(now).items() >= json.loads(then).items()
+    assert holds(list(map(json.loads, rows)), list(map(json.loads, made.judgments.splitlines())))
+    assert holds(evalhub.json("campaign", "show", "some", "open"), made.campaign)
     again = evalhub.json("import", "judgments", "some", "-", stdin=made.judgments)
     assert (again["added"], again["revised"], again["unchanged"]) == (0, 0, len(rows))
     assert evalhub.json("report", "--send")["summary"] == [["", "Nothing has changed."]]
