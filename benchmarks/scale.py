@@ -87,7 +87,7 @@ def add_the_rest(project) -> None:
 def write_ratings(path: Path, rows: int) -> None:
     with path.open("w") as file:
         file.write("system,segment,judge,criterion,score\n")
-        file.writelines(f"mt0,{n},simulated,da,{n % 101}\n" for n in range(1, rows + 1))
+        file.writelines(f"mt0@2,{n},simulated,da,{n % 101}\n" for n in range(1, rows + 1))
 
 
 def commands(home: Path, size: int) -> Iterator[tuple[str, dict]]:

@@ -43,8 +43,9 @@ WITH added AS (
     GROUP BY criterion, number, document, submission ORDER BY min(place)
     RETURNING criterion_id)
 SELECT criterion_id, count(*) FROM added GROUP BY criterion_id"""
-# A spreadsheet keeps 15 digits of a score.
-_SAME_ANSWER = """(a.spans, a.comment, a.state) = (m.spans, m.comment, m.state) AND (
+# A spreadsheet keeps 15 digits of a score. A bare score takes no remarks from the same score.
+_SAME_ANSWER = """a.state = m.state
+    AND (m.spans, m.comment) IN ((a.spans, a.comment), ('[]'::jsonb, '')) AND (
     a.scores = m.scores OR (jsonb_array_length(a.scores) = 1 AND jsonb_array_length(m.scores) = 1
                             AND abs((a.scores -> 0)::float8 - (m.scores -> 0)::float8) < 1e-9))"""
 # A judge's second rating of an item is a repeat. The nth of a kind revises the nth that is stored.

@@ -37,6 +37,7 @@ RANKS = ["anonymous", "outsider", "judge", "viewer", "manager", "owner", "admini
 STORING_NOTHING = {
     "user-sign-in-link",
     "corpus-preview",
+    "corpus-preview-judgments",
     "submission-preview",
     "reference-preview",
     "ranker-rank",

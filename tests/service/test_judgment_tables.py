@@ -326,3 +326,9 @@ def test_a_sheet_of_judges_can_be_taken_back(corpus):
     take(corpus, ["system,segment,judge 1,judge 2", "mt,1,5,5", "mt,2,1,"], criterion="adequacy")
     ImportRemoval(JudgmentImport.objects.last()).carry_out()
     assert (stored(), Item.objects.count()) == ([(1, "Judge 1", 3)], 1)
+
+
+def test_the_same_scores_without_their_comments_change_nothing(corpus):
+    take(corpus, [f"{HEADER},comment", "mt,1,a,adequacy,3,stiff"])
+    take(corpus, sheet("adequacy", [3]))
+    assert Assignment.objects.values_list("comment", "history").get() == ("stiff", [])

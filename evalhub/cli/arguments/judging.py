@@ -9,6 +9,7 @@ from evalhub.cli.arguments.common import (
     add_group,
     reading_options,
 )
+from evalhub.cli.arguments.judgment_files import placing_options
 
 
 def add_to(commands: Any, imports: Any, exports: Any) -> None:
@@ -68,6 +69,7 @@ def _comparing(commands: Any, imports: Any) -> None:
         parser.add_argument(name)
     parser.add_argument("file", help="a table of system, segment and score")
     direction_options(parser)
+    placing_options(parser)
     reading_options(parser, preview=False)
 
 

@@ -23,7 +23,6 @@ def add_to(commands: Any, imports: Any, exports: Any) -> None:
         help="whether the campaigns in an export of version 0.1 sampled all of the corpus",
     )
     reading_options(parser)
-    placing_options(imports.choices["scores"])
 
 
 def placing_options(parser: ArgumentParser) -> None:
