@@ -17,7 +17,7 @@ from scoring import InputError
 State = Assignment.State
 LONGEST_ANSWER_SECONDS = 600  # more than this is a break
 _COUNTED_EXACTLY = 50
-"""Nearer to the end than this, a judge's items are counted, and not taken from their share."""
+_ITEMS_READ = 2500  # to count a judge's own items, everyone's between them are read too
 _OWN_FIELDS = ["sequence", "cursor", "done", "checks", "skipped", "late", "revision"]
 _OWN_FIELDS += ["doubted", "last_active"]
 _LATE = "That answer is kept, but does not count: {}."
@@ -219,10 +219,13 @@ def _reply(judge: Judge, assignment: Assignment | None) -> dict[str, Any]:
 
 
 def _left(judge: Judge) -> int:
-    """With the checks that will come among them."""
+    """With the checks that will come among them. Near the end, the items are counted."""
     firsts = judge.share - judge.firsts - judge.skipped - 1
-    if firsts < _COUNTED_EXACTLY:
-        available = pool.available(judge, _COUNTED_EXACTLY)
-        others_will_help = firsts > 0 and not judge.campaign.equal_shares
-        firsts = min(available, firsts) if others_will_help else available
+    most = max(min(_COUNTED_EXACTLY, _ITEMS_READ // judge.hands), 1)
+    if not judge.campaign.equal_shares:  # the others may have taken the rest, or may yet
+        available = pool.available(judge, most)
+        is_limit = firsts < 1 or available < min(firsts, most)
+        firsts = available if is_limit else firsts
+    elif firsts < most:
+        firsts = pool.available(judge, most)
     return firsts + checks.expected(firsts, judge.campaign.checks)

@@ -51,7 +51,8 @@ def news(contents: CorpusContents, before: dict[str, Any] | None) -> Iterator[Li
         yield "", "The references have changed, so scores differ from the last report's."
     if (added := now["judgments"] - earlier["judgments"]) > 0:
         simulated = contents.corpus.campaigns.filter(judges__simulated=True).exists()
-        yield "", f"There are {added:,} new {'simulated judgments' if simulated else 'judgments'}."
+        kind = "simulated judgment" if simulated else "judgment"
+        yield "", f"There is 1 new {kind}." if added == 1 else f"There are {added:,} new {kind}s."
     elif added < 0:
         yield "", f"There are {-added:,} fewer judgments."
     if lacks_scores(contents.corpus, contents.corpus.submissions.all()):

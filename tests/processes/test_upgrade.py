@@ -42,6 +42,19 @@ with application():
     corpus = Corpus.objects.get(name="unmarked")
     corpus.project.schedules.create(name="weekly").corpora.add(corpus)
 """
+EXCLUDE_A_JUDGE_AT_WORK = """
+from evalhub.embedded.startup import application
+with application():
+    from evalhub.corpora.models import Corpus
+    from evalhub.judging import desk, links, services
+    design = {"judges": ["out", "in"], "sample": 4, "checks": 0, "versions": ["mt@a"]}
+    campaign = services.create_campaign(Corpus.objects.get(name="many"), "half", ["da"], **design)
+    services.set_state(campaign, "open")
+    key = links.judge_path(judge := campaign.judges.first()).split("/")[-2]
+    desk.look(key)
+    desk.submit(key, 1, {"scores": [50]})
+    services.change_judge(judge, excluded=True)
+"""
 KEPT = [
     *(f"export {what} some" for what in ("corpus", "scores --level segment")),
     "export ranking r --on unmarked:mt",
@@ -95,7 +108,9 @@ def made(tmp_path_factory):
         )
     release = work_in(Installation(folder / "home", PYTHONPATH=str(code)), folder)
     assert "invalid choice" in release.run("delete", status=2).stderr, "it is not the release"
-    subprocess.run([sys.executable, "-c", ADD_A_SCHEDULE], check=True, **release.options)
+    for script in (ADD_A_SCHEDULE, EXCLUDE_A_JUDGE_AT_WORK):
+        subprocess.run([sys.executable, "-c", script], check=True, **release.options)
+    release.run("report", "--send")
     release.run("backup", "backup.zip")
     fresh = work_in(Installation(folder / "fresh"), folder)
     return SimpleNamespace(
@@ -120,6 +135,8 @@ def test_what_the_release_stored_opens_whole_and_equals_a_fresh_start(made, tmp_
     rows = evalhub.run("export", "judgments", "some").stdout.splitlines()
     assert holds(list(map(json.loads, rows)), list(map(json.loads, made.judgments.splitlines())))
     assert holds(evalhub.json("campaign", "show", "some", "open"), made.campaign)
+    excluded, other = evalhub.json("campaign", "show", "many", "half")["judges"]
+    assert (excluded["done"], bool(excluded["last_active"]), other["share"]) == (1, True, 4)
     again = evalhub.json("import", "judgments", "some", "-", stdin=made.judgments)
     assert (again["added"], again["revised"], again["unchanged"]) == (0, 0, len(rows))
     assert evalhub.json("report", "--send")["summary"] == [["", "Nothing has changed."]]

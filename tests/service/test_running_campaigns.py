@@ -208,3 +208,9 @@ def test_a_judge_who_nearly_always_gives_the_top_score_is_flagged(corpus):
     for score in [4] + [5] * 39:
         judge.answer(scores=[score])
     assert result(campaign, "adequacy")["judges"][0]["flags"] == ["misses most degraded controls"]
+
+
+def test_a_slow_judges_count_allows_for_what_the_others_have_taken(corpus):
+    _, slow, quick = start(corpus, ["da"], "ab", equal_shares=False)
+    quick.finish()
+    assert slow.look().json()["total"] == 1
