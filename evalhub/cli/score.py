@@ -64,7 +64,9 @@ def _read(options: Namespace) -> tuple[scoring.TestSet, list[list[str | None]]]:
     corpus = CorpusFiles(reading, **files)
     segments = corpus.segments()
     rows = list(corpus.rows(segments))
-    outputs = [Targets(open_hinted(options, path), reading) for path in options.input]
+    outputs = [
+        Targets(open_hinted(options, path), reading, is_output=True) for path in options.input
+    ]
     texts = [list(output.in_order(output.translation(), segments)) for output in outputs]
     table = options.background and wordlists.read_background(InputFile.open(options.background))
     terms = (

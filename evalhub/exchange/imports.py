@@ -196,7 +196,7 @@ def store_output(corpus: Corpus, version: Version, texts: Iterable[str | None]) 
 def translations_in(
     file: InputFile, corpus: Corpus, version: str, reading: Reading
 ) -> Iterable[str | None]:
-    targets = Targets(file, reading)
+    targets = Targets(file, reading, is_output=True)
     return targets.in_order(targets.translation(version), corpora.as_segments(corpus))
 
 

@@ -21,7 +21,7 @@ PARTS = {"all": None, "accepted": True, "rejected": False}
 
 def import_back_translation(submission: Submission, file: InputFile) -> str:
     corpus = submission.corpus
-    targets = Targets(file, Reading(corpus.target_language, corpus.source_language))
+    targets = Targets(file, Reading(corpus.target_language, corpus.source_language), is_output=True)
     texts = targets.in_order(targets.translation(), as_segments(corpus))
     inputs.store_back_translation(submission, texts)
     return f"Stored the back-translation of {submission}."

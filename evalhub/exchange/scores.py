@@ -1,10 +1,7 @@
 """Imports a metric's scores for each segment."""
 
-import math
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
@@ -14,11 +11,9 @@ from evalhub.accounts.edits import edit
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
-from evalhub.exchange.locating import Locator
 from evalhub.exchange.naming import Versions
+from evalhub.exchange.score_files import scores_by_version
 from evalhub.formats.files import InputFile
-from evalhub.formats.ratings import read_scores
-from evalhub.formats.ratings.records import Ratings
 from evalhub.formats.records import Reading
 from evalhub.scores import services
 from evalhub.scores.drafts import Draft
@@ -53,7 +48,11 @@ def import_scores(
     check_fields(ImportedMetric, name=name)
     if name in (*metric_classes(), "ltv", "terms"):
         raise InputError(f"{name} is computed by EvalHub. Import these scores under another name.")
-    tables = _by_version(corpus, file, Versions(corpus, file, versions), numbering, first_segment)
+    named = Versions(corpus, file, versions)
+    tables = scores_by_version(corpus, file, Reading(), named, numbering, first_segment)
+    for submission, values in tables.items():
+        if len(gaps := np.flatnonzero(np.isnan(values))):
+            raise file.error(f"{submission.version} has no score for segment {gaps[0] + 1}.")
     imported = _metric(corpus, name, lower_is_better, list(tables))
     stored, chosen = as_testset(corpus), services.metrics_for(corpus)[name]
     # Every segment counts, with a reference or without.
@@ -68,7 +67,7 @@ def import_scores(
         submission.scores.filter(metric=name).delete()
         draft = Draft(submission, chosen, services.current_inputs(corpus)[name], testset)
         for positions in testset.batches:
-            draft.add(Batch(testset, positions, values))
+            draft.add(Batch(testset, positions, _Scores(values)))
         draft.publish()
     record("Imported scores into", corpus, name)
     return ImportedScores(imported, [str(submission.version) for submission in tables])
@@ -100,36 +99,11 @@ def _better(metric: ImportedMetric) -> str:
 class _Scores:
     """One version's, as the column of text that `Imported` reads."""
 
-    def __init__(self, size: int) -> None:
-        self.values = array("d", [math.nan]) * size
+    def __init__(self, values: Array) -> None:
+        self.values = values
 
     def __len__(self) -> int:
         return len(self.values)
 
     def fetch(self, positions: Array) -> list[str]:
         return list(map(repr, np.asarray(self.values)[positions].tolist()))
-
-
-def _by_version(
-    corpus: Corpus, file: InputFile, versions: Versions, numbering: str, first: int | None
-) -> dict[Submission, _Scores]:
-    if not (scores := Ratings(read_scores(file, Reading()))):
-        raise file.error("it has no scores.")
-    tables: dict[Submission, _Scores] = defaultdict(lambda: _Scores(corpus.segment_count))
-    placed = Locator(corpus, file, Reading()).place("table", scores, numbering, first)
-    values_of: dict[str, array[float]] = {}
-    for score, number in zip(scores, map(int, placed.numbers), strict=True):
-        if not score.segment:
-            raise file.error("it has no segment.", score.line)
-        if score.system not in values_of:
-            values_of[score.system] = tables[versions.scored(score.system, score.line)].values
-        values = values_of[score.system]
-        if not math.isnan(values[number - 1]):
-            version = versions.scored(score.system, score.line).version
-            raise file.error(f"{version} has a second score for segment {number}.", score.line)
-        values[number - 1] = cast(float, score.score)
-    versions.check_all_chosen_are_used()
-    for submission, table in tables.items():
-        if len(gaps := np.flatnonzero(np.isnan(table.values))):
-            raise file.error(f"{submission.version} has no score for segment {gaps[0] + 1}.")
-    return tables

@@ -1,6 +1,7 @@
 """A corpus from its files: one that holds it all, or a source with references, and documents."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -41,9 +42,7 @@ class CorpusFiles:
         if self.is_plain:
             return (Row(text, line=line) for line, text in enumerate(self.first.lines(), 1))
         rows = rows_of(self.first, self.reading)
-        return (
-            Row(row.source, {}, {}, row.document, row.domain, row.key, row.line) for row in rows
-        )
+        return (replace(row, references={}, translations={}, humans=()) for row in rows)
 
     def segments(self) -> Segments:
         size = self.first.line_count if self.is_plain else sum(1 for _ in self.first_rows())

@@ -83,4 +83,6 @@ def _member(outer: InputFile, name: str, opener: Callable[[], IO[bytes]]) -> Inp
     copy.seek(0)
     if not outer.folder and copy.read(2) == GZIP_MAGIC:
         raise outer.error(f"{name} is packed again. Archives inside archives are not read.")
-    return InputFile(f"{outer.name}/{name}", copy, outer.hints, holds_targets=outer.holds_targets)
+    return InputFile(
+        f"{outer.name}/{name}", copy, outer.hints, None, outer.holds_targets, outer.holds_output
+    )

@@ -43,6 +43,8 @@ class InputFile:
     """Set, with an empty stream, if this is a folder."""
     holds_targets: bool = False
     """Whether its text, where nothing says which side it is, is in the target language."""
+    holds_output: bool = False
+    """Whether it is read for a system's output, so that a target counts whatever its state."""
 
     def __post_init__(self) -> None:
         self.suffix = PurePath(self.name.lower().removesuffix(".gz")).suffix

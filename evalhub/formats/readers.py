@@ -52,6 +52,8 @@ def rows_of(file: InputFile, reading: Reading) -> Iterator[Row]:
 def check_row(file: InputFile, row: Row) -> None:
     texts = [row.source, row.key, row.document, row.domain]
     texts += [*row.references.values(), *row.translations.values()]
+    if row.attributes:
+        texts += [*row.attributes, *row.attributes.values()]
     everything = "".join(texts)
     if len(everything) > limits.SEGMENT_CHARACTERS < max(map(len, texts)):
         limit = f"{limits.SEGMENT_CHARACTERS:,} characters"

@@ -1,6 +1,6 @@
 """What every reader produces, whatever the format."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from string import ascii_uppercase
@@ -15,7 +15,7 @@ UNNAMED_SYSTEM = "MT"
 
 @dataclass(slots=True)
 class Row:
-    """One segment. Empty text is absent."""
+    """One segment. Empty text is absent, and any text may carry inline codes (`with_codes`)."""
 
     source: str = ""
     references: dict[str, str] = field(default_factory=dict)
@@ -28,6 +28,10 @@ class Row:
     line: int | None = None
     humans: Sequence[str] = ()
     """The translations that people made."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """Its other columns, such as a customer or a length limit."""
+    excluded: bool = False
+    """Whether it is kept out of scores."""
 
 
 class Term(NamedTuple):
@@ -51,6 +55,11 @@ class Reading:
     """Of the latest table."""
     notices: dict[str, None] = field(default_factory=dict)
     """What was left out or assumed, each said once."""
+    left_out: dict[str, list[int]] = field(default_factory=dict)
+    """By a file's name, the places from 1 of the rows that it marks as bad. They are no segments,
+    but output that was made from the whole file has a line for each."""
+    carries_codes: set[str] = field(default_factory=set)
+    """The names of the files whose format has inline codes, so that one which is absent is lost."""
 
     @classmethod
     def of_pair(cls, languages: str) -> "Reading":

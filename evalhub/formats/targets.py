@@ -29,8 +29,9 @@ class Segments:
 
 
 class Targets:
-    def __init__(self, file: InputFile, reading: Reading) -> None:
+    def __init__(self, file: InputFile, reading: Reading, is_output: bool = False) -> None:
         file.holds_targets = True
+        file.holds_output = is_output
         self.file, self.reading = unwrapped(file), reading
         self.is_plain = format_of(self.file) == "text"
 
