@@ -24,7 +24,11 @@ def deal(campaign: Campaign) -> None:
     at_work = [judge for judge in judges if judge.is_at_work]
     # A judge who has seen a reference may now be dealt its fluency item, which they cannot take.
     reached = max((judge.cursor for judge in judges), default=0)
-    campaign.items.filter(blind=True, open__gt=0, position__lte=reached).update(returned=True)
+    seen = Assignment.objects.filter(judge__in=at_work, item__blind=False)
+    in_seen_documents = campaign.items.filter(
+        document_number__in=seen.values("item__document_number")
+    )
+    in_seen_documents.filter(blind=True, open__gt=0, position__lte=reached).update(returned=True)
     # With another shuffle, what is left of an earlier deal spreads over all the new hands.
     shuffle = random.Random(str([judge.pk for judge in at_work])).randrange(2**30, 2**31 - 1)
     leased = Assignment.objects.filter(judge__in=at_work, state="leased", kind="first")

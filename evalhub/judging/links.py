@@ -3,6 +3,7 @@
 from django.core import signing
 from django.urls import reverse
 
+from evalhub.corpora.services import fingerprint
 from evalhub.judging.models import Campaign, Judge
 
 
@@ -24,6 +25,11 @@ def judge_path(judge: Judge) -> str | None:
     if not judge.active or judge.simulated or judge.campaign.state == Campaign.State.IMPORTED:
         return None
     return reverse("judge", args=[_key("judge", judge.pk, judge.nonce)])
+
+
+def identity_of(judge: Judge) -> str:
+    """The same for each of their links, and for no judge of another installation."""
+    return fingerprint(judge.pk, judge.campaign.created)[:20]
 
 
 def open_path(campaign: Campaign) -> str | None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -24,6 +25,7 @@ from evalhub.judging.forms import CampaignForm
 from evalhub.judging.models import Assignment, Campaign, JudgmentImport
 from evalhub.judging.withdrawal import ImportRemoval
 from evalhub.scores import charts
+from scoring import InputError
 
 REMARKS_SHOWN = 20
 
@@ -51,7 +53,10 @@ def campaign_page(request: Request, campaign: int) -> HttpResponse:
     found = visible(request, Campaign, campaign)
     if request.method == "POST":
         found.require_role(request.user, Campaign.editor_role)
-        _act(found, request.POST)
+        try:
+            _act(found, request.POST)
+        except InputError as refusal:
+            messages.error(request, str(refusal))
         return redirect("campaign", campaign)
     may_edit = found.editable_by(request.user)
     overview = standings.overview(found)

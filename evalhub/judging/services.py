@@ -127,12 +127,19 @@ def add_criterion(campaign: Campaign, protocol: Protocol) -> Criterion:
     """A corpus's results pool criteria by name, so one name has one scale."""
     for other in Criterion.objects.filter(campaign__corpus=campaign.corpus_id, name=protocol.name):
         if _measure(other.protocol) != _measure(protocol):
-            scale = f"{other.protocol.low:g}-{other.protocol.high:g}"
+            undo = "take that import back" if other.campaign.state == "imported" else "delete that"
             raise InputError(
-                f"{other.campaign} judges {protocol.name} in another way, on the scale {scale}. "
-                "Give this criterion another name."
+                f"{other.campaign} judges {protocol.name} in another way: "
+                f"{_way_of(other.protocol)}, and not {_way_of(protocol)}. "
+                f"Give this criterion another name, or {undo}."
             )
     return campaign.criteria.create(name=protocol.name, definition=asdict(protocol))
+
+
+def _way_of(protocol: Protocol) -> str:
+    unit = "by document" if protocol.whole_documents else "by segment"
+    kind = {"mqm": "by weighted errors", "pair": "as a preference"}.get(protocol.widget)
+    return f"{unit} {kind or f'on the scale {protocol.low:g}-{protocol.high:g}'}"
 
 
 def _measure(protocol: Protocol) -> tuple[Any, ...]:
@@ -193,7 +200,9 @@ def join(campaign: Campaign, name: str) -> tuple[Judge, bool]:
     if not name:
         raise InputError("Please give your name.")
     if known := locked(campaign).judges.filter(name__iexact=name).first():
-        if not (known.guest and known.active):
+        if known.guest and not known.active:
+            raise InputError("That name has been removed from this campaign. Ask whoever runs it.")
+        if not known.guest:
             raise InputError("That name is taken. If it is yours, use the link that you were sent.")
         return known, False
     guest = _new_judge(campaign, name, "guests", guest=True)

@@ -19,7 +19,17 @@ from scoring import InputError
 @require_GET
 @never_cache
 def judge_page(request: HttpRequest, key: str) -> HttpResponse:
-    return render(request, "judging/judge.html", {"corpus": desk.judge_for(key).campaign.corpus})
+    try:
+        judge = desk.judge_for(key)
+    except PermissionDenied as refusal:
+        return _dead_link(request, str(refusal))
+    context = {"corpus": judge.campaign.corpus, "identity": links.identity_of(judge)}
+    return render(request, "judging/judge.html", context)
+
+
+def _dead_link(request: HttpRequest, reason: str) -> HttpResponse:
+    """A judge has no use for the console's page, which leads to its sign-in."""
+    return render(request, "judging/dead_link.html", {"reason": reason}, status=403)
 
 
 @csrf_exempt
@@ -58,7 +68,8 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     number, nonce = links.read_key("guests", key)
     campaigns = Campaign.objects.exclude(state=Campaign.State.CLOSED)
     if not (nonce and (campaign := campaigns.filter(pk=number, open_nonce=nonce).first())):
-        raise PermissionDenied("This link is not valid, or its campaign is closed.")
+        reason = "This link is not valid, or its campaign is closed. Ask whoever sent it."
+        return _dead_link(request, reason)
     if request.method == "GET":
         return render(request, "judging/join.html")
     name = " ".join(request.POST.get("name", "").replace("\0", "").split())

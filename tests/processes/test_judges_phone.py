@@ -1,6 +1,7 @@
 """What fingers, second tabs and lost connections do to the judge's page."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -139,3 +140,34 @@ def test_a_mark_grows_and_shrinks_at_both_ends_and_can_be_split(begin):
     ]:
         tab.tap(target)
         assert tab.marks() == marks
+
+
+def test_a_double_tap_removes_one_mark(begin):
+    _, tab = begin("esa")
+    tab.tap("one", "three")
+    tab.double_tap(tab.button("Remove"))
+    assert tab.marks() == ["three"]
+
+
+def test_an_unsaved_change_to_an_earlier_item_is_pointed_out_after_a_reload(begin):
+    study, tab = begin("adequacy")
+    tab.tap(tab.point(4), "Back")
+    tab.page.get_by_label("Comment").fill("on second thoughts")
+    tab.reload()
+    expect(tab.page.locator("#elsewhere")).to_contain_text("Your change to item 1 is not saved.")
+    tab.tap("Show it", "Save my change")
+    expect(tab.page.locator("#elsewhere")).to_be_hidden()
+    assert "on second thoughts" in study.run("export", "judgments", study.name)
+
+
+def test_an_answer_given_offline_is_sent_by_the_judges_new_link(begin, phone):
+    study, tab = begin("adequacy")
+    [text] = tab.texts()
+    phone.set_offline(True)
+    tab.point(4).tap()
+    expect(tab.message).to_contain_text("No connection")
+    tab.page.close()
+    phone.set_offline(False)
+    renewed = study.run("campaign", "judge", study.name, "c", "new-link", "a")
+    Tab(phone, study.site.url + re.search(r"/judge/\S+/", renewed)[0])
+    assert study.stored() == {text: (4, [])}

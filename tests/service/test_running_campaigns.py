@@ -214,3 +214,19 @@ def test_a_slow_judges_count_allows_for_what_the_others_have_taken(corpus):
     _, slow, quick = start(corpus, ["da"], "ab", equal_shares=False)
     quick.finish()
     assert slow.look().json()["total"] == 1
+
+
+def test_a_judge_who_joins_does_not_open_the_others_shares_of_fluency(corpus):
+    campaign, first, _ = start(corpus, ["fluency"], "ab", sample=30)
+    for _ in range(20):
+        first.rate()
+    joined = Browser(services.add_judge(campaign, "c"))
+    promised = dict(standing(campaign, "judge", "share"))["c"]
+    joined.finish()
+    assert joined.reply["done"] == promised
+
+
+def test_a_refused_action_is_told_on_the_campaigns_own_page(corpus, pages):
+    campaign, _ = start(corpus, ["da"])
+    reply = pages.post(f"/admin/campaign/{campaign.pk}/", {"name": "A"}, follow=True)
+    assert "has a judge &#x27;a&#x27; already" in reply.text and "Personal link" in reply.text

@@ -93,7 +93,7 @@ function showItem(item) {
   draft = drafts.get(item.sequence) ?? unchanged;
   widget = widgets[item.widget](item, draft, { changed, send, moved: () => ignoreTaps(DOUBLE_TAP_MS) });
   const guides = ["source", "reference"].filter((side) => item[side]);
-  const sections = guides.map((side) => passage(side === "source" ? "Original" : "Reference", item[side], side));
+  const sections = guides.map((side) => passage(side === "source" ? "Original" : "Reference", item[side], side, item.codes?.[side]));
   part("item").className = item.translations.length > 1 ? "side-by-side" : "";
   part("item").append(...(sections.length ? [element("div", { className: "guides" }, ...sections)] : []), ...widget.nodes);
   part("comment").value = draft.comment;
@@ -102,7 +102,7 @@ function showItem(item) {
 
 function changed() {
   if (busy) return;
-  drafts.keep(draft);
+  drafts.keep({ ...draft, revises: isChanged() && reply.item.number });
   showState(null);
 }
 
@@ -115,6 +115,8 @@ function rating(item, { scores, choice, spans }) {
 
 const ratingChanged = ({ item }) => rating(item, draft) !== rating(item, item.answer);
 
+const isChanged = () => Boolean(reply.item?.answer) && (ratingChanged(reply) || draft.comment.trim() !== reply.item.answer.comment);
+
 function inWords({ widget: kind, answer: { scores, choice, spans } }) {
   const errors = spans.length === 1 ? "1 error" : `${spans.length || "no"} errors`;
   if (!scores.length) return "skipped";
@@ -124,17 +126,27 @@ function inWords({ widget: kind, answer: { scores, choice, spans } }) {
 function showState(justSaved) {
   const { item, latest } = reply;
   const isAnswered = Boolean(item?.answer);
-  const isChanged = isAnswered && (ratingChanged(reply) || draft.comment.trim() !== item.answer.comment);
+  const unsaved = isChanged();
   let words = "";
   if (isAnswered) words = `Saved${item.late ? ", but too late to count" : ""}: ${inWords(item)}.`;
   else if (justSaved) words = justSaved.skip ? "The last one is skipped." : "Your last answer is saved.";
-  part("saved").textContent = isChanged ? `${words} Your change is not saved yet.` : words;
+  part("saved").textContent = unsaved ? `${words} Your change is not saved yet.` : words;
   part("notes").classList.toggle("answered", isAnswered);
-  part("notes").classList.toggle("changed", isChanged);
-  part("save").hidden = !isChanged;
+  part("notes").classList.toggle("changed", unsaved);
+  part("save").hidden = !unsaved;
   part("forward").hidden = !isAnswered;
-  part("forward").textContent = isChanged ? "Keep my answer as it was" : "Keep my answer";
-  part("latest").hidden = !isAnswered || isChanged || item.sequence + 1 >= latest;
+  part("forward").textContent = unsaved ? "Keep my answer as it was" : "Keep my answer";
+  part("latest").hidden = !isAnswered || unsaved || item.sequence + 1 >= latest;
+  remindOfChangesElsewhere();
+}
+
+function remindOfChangesElsewhere() {
+  const waiting = drafts.revisions().find(({ sequence }) => sequence !== reply.item?.sequence && sequence <= reply.latest);
+  part("elsewhere").hidden = !waiting;
+  if (!waiting) return;
+  const [words, button] = part("elsewhere").children;
+  words.textContent = `Your change to item ${waiting.revises} is not saved.`;
+  button.onclick = () => exchange({ sequence: waiting.sequence });
 }
 
 part("back").onclick = () => exchange({ sequence: reply.item ? reply.item.sequence - 1 : reply.latest });

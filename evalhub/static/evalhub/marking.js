@@ -1,8 +1,8 @@
 // Marking errors in a translation, by a tap on a word or by the space bar.
-import { element, passage } from "./elements.js";
+import { element, translation } from "./elements.js";
 
 // Offsets count code points, as the server does, and not UTF-16 units.
-export function errorMarker(item, draft, { changed }) {
+export function errorMarker(item, draft, { changed, moved }) {
   const text = item.translations[0][1];
   const characters = Array.from(text);
   const pieces = Intl.Segmenter ? Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(text), (one) => one.segment) : text.split(/(\s+)/);
@@ -39,7 +39,7 @@ export function errorMarker(item, draft, { changed }) {
     const split = () => {
       span.end = before.end;
       add(last.start, last.end);
-      update();
+      updateAndShift();
     };
     return before ? [element("button", { onclick: split }, "Split off the last word")] : [];
   }
@@ -61,7 +61,7 @@ export function errorMarker(item, draft, { changed }) {
     const quoted = span.start === null ? "(missing text)" : characters.slice(span.start, span.end).join("");
     const kind = item.categories.length ? [picker(span, "category", ["", ...item.categories], "Kind")] : [];
     const severity = picker(span, "severity", item.severities, "Severity");
-    const removal = element("button", { onclick: () => { remove(span); update(); } }, "Remove");
+    const removal = element("button", { onclick: () => { remove(span); updateAndShift(); } }, "Remove");
     return element("li", {}, element("bdi", {}, quoted), ...kind, severity, removal, ...splitButtons(span));
   }
 
@@ -75,10 +75,16 @@ export function errorMarker(item, draft, { changed }) {
     changed();
   }
 
+  // Another row's button may now be under the finger.
+  function updateAndShift() {
+    update();
+    moved();
+  }
+
   paint();
   list.append(...draft.spans.map(row));
-  const node = passage("Translation", item.translations[0], "target", body);
-  const missing = element("button", { onclick: () => { add(null, null); update(); } }, "Something is missing");
+  const node = translation("Translation", item, 0, body);
+  const missing = element("button", { onclick: () => { add(null, null); updateAndShift(); } }, "Something is missing");
   node.append(element("p", { className: "hint" }, "Tap a wrong word to mark it, and again to unmark it. A word beside a mark joins it."), list, missing);
   return node;
 }

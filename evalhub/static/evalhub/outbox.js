@@ -2,7 +2,8 @@
 // a draft for each item, and each answer on its way to the server under a key of its own.
 
 const endpoint = `${location.pathname}work/`;
-const prefix = `evalhub ${location.pathname}`;
+// By the judge and not the link, so that a new link finds what the old one could not send.
+const prefix = `evalhub ${document.getElementById("item").dataset.judge}`;
 const shelf = storage();
 
 function storage() {
@@ -19,6 +20,7 @@ export const drafts = {
   get: (sequence) => read(`${prefix} draft ${sequence}`),
   keep: (draft) => write(`${prefix} draft ${draft.sequence}`, draft),
   drop: (sequence) => delete shelf[`${prefix} draft ${sequence}`],
+  revisions: () => Object.keys(shelf).filter((key) => key.startsWith(`${prefix} draft `)).map(read).filter((draft) => draft.revises),
 };
 
 function retryAfter(pause) {

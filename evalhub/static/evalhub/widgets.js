@@ -1,5 +1,5 @@
 // One small widget for each kind of answer. Each gives its nodes, a line on its keys, and a key handler.
-import { element, passage } from "./elements.js";
+import { element, translation } from "./elements.js";
 import { errorMarker } from "./marking.js";
 
 export const PREFERENCES = { first: "The first is better", second: "The second is better", tie: "About the same" };
@@ -28,7 +28,7 @@ function scale(item, draft, { changed, send, moved }) {
   let current = Math.max(unrated(), 0);
   const title = (panel) => (count > 1 ? `Version ${panel + 1}` : "Translation");
   const groups = item.translations.map((_, panel) => choices(title(panel), options, draft.scores[panel], (value) => rate(panel, value)));
-  const nodes = item.translations.map((text, panel) => passage(title(panel), text, "target"));
+  const nodes = item.translations.map((_, panel) => translation(title(panel), item, panel));
   nodes.forEach((node, panel) => node.append(groups[panel].node));
   const point = () => count > 1 && nodes.forEach((node, panel) => node.classList.toggle("current", panel === current));
 
@@ -60,7 +60,7 @@ function scale(item, draft, { changed, send, moved }) {
 function pair(item, draft, { send }) {
   const options = Object.entries(PREFERENCES).map(([value, words], index) => ({ value, words, label: String(index + 1) }));
   const group = choices("Preference", options, draft.choice, choose);
-  const texts = item.translations.map((text, panel) => passage(["First", "Second"][panel], text, "target"));
+  const texts = item.translations.map((_, panel) => translation(["First", "Second"][panel], item, panel));
 
   function choose(choice) {
     draft.choice = choice;
@@ -123,7 +123,7 @@ export const widgets = {
   scale,
   pair,
   slider: (item, draft, page) =>
-    confirmed([passage("Translation", item.translations[0], "target")], scoreSlider(item, draft, page), "type a score, then Enter.", page),
+    confirmed([translation("Translation", item, 0)], scoreSlider(item, draft, page), "type a score, then Enter.", page),
   spans: (item, draft, page) =>
     confirmed([errorMarker(item, draft, page)], scoreSlider(item, draft, page), `${MARKING_KEYS} Type a score.`, page),
   mqm: (item, draft, page) => confirmed([errorMarker(item, draft, page)], null, MARKING_KEYS, page),
