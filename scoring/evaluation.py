@@ -83,9 +83,16 @@ class Result:
 
 
 def notes_for(metric: Metric, testset: TestSet) -> list[str]:
-    left_out = testset.size - int(testset.scored.sum())
-    note = f"{left_out:,} of {testset.size:,} segments have no reference and are left out."
-    return [note] * bool(left_out) + metric.notes(testset)
+    notes = []
+    if bare := np.count_nonzero(~testset.scored & ~testset.excluded):
+        notes.append(f"{bare:,} of {testset.size:,} segments have no reference and are left out.")
+    if excluded := np.count_nonzero(testset.excluded):
+        notes.append(exclusion_note(int(excluded), testset.size))
+    return notes + metric.notes(testset)
+
+
+def exclusion_note(excluded: int, size: int) -> str:
+    return f"Segments that are excluded from scores: {excluded:,} of {size:,}."
 
 
 def batch_statistics(metric: Metric, batch: Batch) -> Array:

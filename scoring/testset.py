@@ -50,6 +50,7 @@ class TestSet(Memo):
     """References, one sequence of lines each, with optional labels for every segment.
 
     A blank or `None` reference line is absent. A segment with no reference is left out of scores.
+    So are the `excluded` positions, from 0, whose texts are all read as blank.
     """
 
     __test__ = False  # pytest would collect it by its name
@@ -63,6 +64,7 @@ class TestSet(Memo):
         documents: Labels | None = None,
         domains: Labels | None = None,
         real_documents: bool = True,
+        excluded: Sequence[int] | Array = (),
     ) -> None:
         columns = [*references, sources]
         if columns[0] is None or isinstance(columns[0], str):
@@ -83,6 +85,8 @@ class TestSet(Memo):
         blocks = np.arange(self.size) // BLOCK_SIZE
         self.document_names, self.documents = _numbered(blocks if documents is None else documents)
         self.domain_names, self.domains = _numbered(() if domains is None else domains)
+        self.excluded = np.zeros(self.size, bool)
+        self.excluded[np.asarray(excluded, np.int64)] = True
         self._latest: dict[int, tuple[Array, Texts]] = {}
 
     def check_length(self, lines: Lines | Labels, name: str) -> None:
@@ -106,6 +110,8 @@ class TestSet(Memo):
             chosen = lines.fetch(positions)
         else:
             chosen = [lines[position] or "" for position in positions.tolist()]
+        for row in np.flatnonzero(self.excluded[positions]):
+            chosen[row] = ""
         return Texts(to_nfc(chosen) if self.options.normalise else chosen)
 
     def read_reference(self, index: int, positions: Array) -> Texts:

@@ -56,6 +56,18 @@ def workbook_of(**sheets):
     return buffer.getvalue()
 
 
+def xliff_of(sources, targets):
+    units = "".join(
+        f'<trans-unit id="u{n}"><source>{source}</source><target>{target}</target></trans-unit>\n'
+        for n, (source, target) in enumerate(zip(sources, targets, strict=True))
+    )
+    return (
+        '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">\n'
+        '<file original="shop" source-language="en" target-language="de" datatype="html">\n'
+        f"<body>\n{units}</body></file></xliff>\n"
+    )
+
+
 def eventually(condition, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

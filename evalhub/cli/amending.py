@@ -13,13 +13,13 @@ from evalhub.cli.output import present, say
 from evalhub.cli.progress import clock
 from evalhub.cli.questions import ask, has_a_person
 from evalhub.cli.work import find_corpus, find_project, running_jobs
-from evalhub.corpora import references
+from evalhub.corpora import exclusions, references
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import configure
+from evalhub.corpora.services import configure, excluded_numbers
 from evalhub.judging.models import JudgmentImport
 from evalhub.judging.withdrawal import ImportRemoval
 from evalhub.scores.removal import MetricRemoval
-from evalhub.scores.services import queue_scoring
+from evalhub.scores.services import change_exclusions, queue_scoring
 from evalhub.systems import editing, glossaries
 from evalhub.systems.services import find_submission, find_version
 from scoring import InputError
@@ -45,9 +45,16 @@ def edit_corpus(options: Namespace) -> None:
         if options.glossary_of:
             glossaries.choose(find_submission(corpus, options.glossary_of))
             changed.append("glossary")
+        exclude = exclusions.numbers_in(corpus, options.exclude)
+        include = exclusions.numbers_in(corpus, options.include)
+        if (exclude or include) and change_exclusions(corpus, exclude, include)[0].changed:
+            changed.append("exclusions")
         if options.languages or options.glossary_of:
             queue_scoring(corpus)
-    _show(options, corpus, changed)
+    excluded = excluded_numbers(corpus)
+    _show(options, corpus, changed, excluded=excluded.tolist())
+    if exclude or include:
+        say(f"Excluded from scores: {exclusions.as_ranges(excluded) or 'none'}.")
 
 
 def edit_system(options: Namespace) -> None:

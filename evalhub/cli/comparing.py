@@ -86,4 +86,6 @@ def import_scores(options: Namespace) -> None:
         imported = files.import_scores(
             corpus, options.metric, file, options.lower_is_better, **said
         )
-    present(options, {"metric": options.metric, "systems": imported.versions}, str(imported))
+    summary = {"metric": options.metric, "systems": imported.versions, "notices": imported.notices}
+    present(options, summary, str(imported))
+    say(*imported.notices)

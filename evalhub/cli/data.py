@@ -50,6 +50,7 @@ def _summary(corpus: Corpus) -> dict[str, Any]:
         "documents": corpus.document_count,
         "documents_marked": corpus.documents_marked,
         "domains": corpus.domains,
+        "attributes": corpus.attributes,
         "references": [reference.name for reference in corpus.references.all()],
     }
 
@@ -66,6 +67,8 @@ def _as_text(corpus: Corpus, summary: dict[str, Any]) -> str:
     ]
     for name in ("domains", "references", "systems"):
         lines.append(f"{name.capitalize()}: {', '.join(summary[name]) or 'none'}")
+    if corpus.attributes:
+        lines.append(f"Attributes: {', '.join(corpus.attributes)}")
     return "\n".join(lines)
 
 

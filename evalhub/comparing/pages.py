@@ -42,7 +42,7 @@ def _details(request: Request, texts: Texts, comparison: results.Comparison) -> 
     return {
         "comparison": comparison,
         "charts": _charts(comparison, texts.metric),
-        "faults": FAULTS,
+        "faults": {name: FAULTS[name] for name in texts.checks},
         "filter": wanted,
         "unfiltered": urlencode({name: comparison[name] for name in ("old", "new", "metric")}),
         "page": shown,

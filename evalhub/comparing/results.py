@@ -12,16 +12,17 @@ from evalhub.corpora.services import fingerprint
 from evalhub.judging.results import changes_between, state_of
 from evalhub.scores import results as scores
 from evalhub.scores.models import Total
+from evalhub.scores.pairing import Paired, each_paired, values_of
 from evalhub.scores.services import current_scores, metrics_for
-from evalhub.scores.statistics import unpack
 from scoring import Metric, paired_randomisation
 from scoring.comparison import wording
-from scoring.comparison.faults import FAULTS
 from scoring.comparison.stability import growth_across
 from scoring.stats.resampling import difference_interval
 from scoring.stats.units import only_on
 
 DOCUMENTS_SHOWN = 5
+Totals = dict[tuple[str, str], tuple[Total, Total]]
+"""The old and the new version's, by metric and domain."""
 
 
 class Difference(TypedDict):
@@ -88,16 +89,8 @@ def compare(pair: Pair) -> Comparison:
 
 def _compare(texts: Texts) -> Comparison:
     totals, metrics = _totals(texts), metrics_for(texts.corpus)
-    differences = {
-        name: _difference(metrics[name], *totals[name, ""])
-        for name in metrics
-        if (name, "") in totals
-    }
-    domains = [
-        _part(domain, old.segments, old.value, new.value)
-        for (name, domain), (old, new) in sorted(totals.items())
-        if domain and name == texts.metric.name
-    ]
+    differences = dict(_differences(metrics, totals))
+    domains = _domains(texts.metric, totals)
     criteria, words = _criteria(texts), (texts.reference_words, *texts.output_words)
     gained, lost = wording.gained_and_lost(*words)
     frequencies = wording.accuracy_by_frequency(words[0], words[1:])
@@ -122,8 +115,8 @@ def _compare(texts: Texts) -> Comparison:
         "lost": lost,
         "glossary": glossary_changes(texts),
         "missed_words": wording.missed_salient_words(words[0], words[2], texts.owners),
-        "checks": {name: _count_fault(texts, name) for name in FAULTS},
-        "notes": list(_notes(texts, criteria)),
+        "checks": {name: _count_fault(texts, name) for name in texts.checks},
+        "notes": [*_notes(texts, criteria), *_notes_on_gaps(totals)],
     }
 
 
@@ -133,17 +126,29 @@ def _notes(texts: Texts, criteria: dict[str, Difference]) -> Iterator[str]:
     for title, difference in criteria.items():
         if difference["few_documents"]:
             yield f"The judges' verdict for {title} holds {only_on(difference['few_documents'])}."
+    for side in texts.sides:
+        if texts.corpus.has_codes and not side.codes_digest:
+            yield f"{side.version} came as plain text, so inline codes are not compared."
     old, new = (side.version for side in texts.sides)
     if old.glossary.exists() and not new.glossary.exists():
         yield f"{new} came with no glossary, so none is compared."
 
 
-def _totals(texts: Texts) -> dict[tuple[str, str], tuple[Total, Total]]:
-    """By metric and domain, where both versions have a current score."""
+def _notes_on_gaps(totals: Totals) -> Iterator[str]:
+    for (name, domain), (old, new) in totals.items():
+        if not domain and (old.score.coverage or new.score.coverage):
+            yield (
+                f"{name} is compared on the segments that both have a score for. "
+                f"The old has {old.segments:,} and the new {new.segments:,}."
+            )
+
+
+def _totals(texts: Texts) -> Totals:
+    """Where both versions have a current score."""
     stored = Total.objects.filter(
         score__in=current_scores(texts.corpus, texts.sides)
     ).select_related("score")
-    rows = [*stored.filter(domain=""), *stored.exclude(domain="").defer("units")]
+    rows = list(stored.defer("units"))
     old, new = (
         {(t.score.metric, t.domain): t for t in rows if t.score.submission_id == s.pk}
         for s in texts.sides
@@ -151,22 +156,37 @@ def _totals(texts: Texts) -> dict[tuple[str, str], tuple[Total, Total]]:
     return {key: (old[key], new[key]) for key in old if key in new}
 
 
-def _difference(metric: Metric, old: Total, new: Total) -> Difference:
-    units, delta = (unpack(old.units), unpack(new.units)), new.value - old.value
-    low, high = difference_interval(metric, *units) or (None, None)
-    p_value = paired_randomisation(metric, *units)
-    change = scores.change_of(delta, p_value, metric.higher_is_better)
+def _differences(metrics: dict[str, Metric], totals: Totals) -> Iterator[tuple[str, Difference]]:
+    names = [name for name in metrics if (name, "") in totals]
+    for name, found in zip(names, each_paired([totals[name, ""] for name in names]), strict=True):
+        if found:
+            yield name, _difference(metrics[name], totals[name, ""], found)
+
+
+def _difference(metric: Metric, totals: tuple[Total, Total], found: Paired) -> Difference:
+    old, new = values_of(metric, totals, found)
+    low, high = difference_interval(metric, *found.units) or (None, None)
+    p_value = paired_randomisation(metric, *found.units)
     return {
-        "old": old.value,
-        "new": new.value,
-        "delta": delta,
+        "old": old,
+        "new": new,
+        "delta": new - old,
         "low": low,
         "high": high,
         "p_value": p_value,
-        "change": change,
-        "few_documents": new.few_documents,
+        "change": scores.change_of(new - old, p_value, metric.higher_is_better),
+        "few_documents": found.few_documents,
         "measure": metric.name,
     }
+
+
+def _domains(metric: Metric, totals: Totals) -> list[Part]:
+    pairs = [totals[key] for key in sorted(totals) if key[0] == metric.name and key[1]]
+    return [
+        _part(pair[0].domain, found.segments, *values_of(metric, pair, found))
+        for pair, found in zip(pairs, each_paired(pairs), strict=True)
+        if found
+    ]
 
 
 def _criteria(texts: Texts) -> dict[str, Difference]:
@@ -190,6 +210,8 @@ def _verdict(texts: Texts, difference: Difference | None, criteria: dict[str, Di
     old, new = (side.version for side in texts.sides)
     if not texts.changed_in_corpus:
         return f"{new} gives exactly the same translations as {old}."
+    if texts.sides[0].digest == texts.sides[1].digest:
+        return f"{new} has the same text as {old}, but other inline codes.{_codes_broken(texts)}"
     if difference is None:
         return f"{new} differs from {old}, but they have no current {texts.metric.label} scores."
     sentence, change = (
@@ -204,6 +226,13 @@ def _verdict(texts: Texts, difference: Difference | None, criteria: dict[str, Di
         if contrary
         else sentence
     )
+
+
+def _codes_broken(texts: Texts) -> str:
+    if "codes" not in texts.checks:
+        return ""
+    count = _count_fault(texts, "codes")
+    return f" Segments with broken codes: {count['old']:,} before, {count['new']:,} now."
 
 
 def _part(name: str, size: int, old: float, new: float) -> Part:

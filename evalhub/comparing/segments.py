@@ -9,6 +9,7 @@ from evalhub.comparing.texts import LENGTHS, Texts
 from scoring import InputError
 from scoring.comparison.faults import FAULTS
 from scoring.comparison.wording import FREQUENCIES, Piece, differences, words_of_frequency
+from scoring.text.codes import Marker, markers_by_name
 
 CHOICES = {
     "show": ["changed", "worse", "better", *FAULTS],
@@ -29,6 +30,9 @@ class ChangedSegment(TypedDict):
     old_score: float | None
     new_score: float | None
     faults: list[str]
+    codes: dict[str, list[Marker]]
+    """Of the `source`, `reference`, `old` and `new`, where they have any."""
+    code_faults: list[str]
 
 
 class Filter(NamedTuple):
@@ -97,4 +101,13 @@ def described(texts: Texts, row: int) -> ChangedSegment:
         "old_score": before,
         "new_score": after,
         "faults": texts.new_faults_at(row),
+        "codes": markers_by_name(
+            {
+                "source": texts.sources[row],
+                "reference": texts.references[row],
+                "old": texts.outputs[0][row],
+                "new": texts.outputs[1][row],
+            }
+        ),
+        "code_faults": texts.code_faults_at(row, texts.outputs[1][row]),
     }

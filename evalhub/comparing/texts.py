@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalhub.corpora.columns import at_numbers, texts_at
+from evalhub.corpora.columns import at_numbers, coded, coded_texts_at, texts_at
 from evalhub.corpora.models import Corpus, Document
-from evalhub.corpora.services import fingerprint
+from evalhub.corpora.services import excluded_numbers, fingerprint
 from evalhub.scores.services import current_scores, metric_named, state_of_scores
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
-from evalhub.systems.services import changed_segments, find_submission
+from evalhub.systems.services import all_carry_codes, changed_segments, find_submission
 from scoring.arrays import Array, sum_by
-from scoring.comparison.faults import faults_of
+from scoring.comparison.faults import FAULTS, faults_of
+from scoring.text.codes import code_faults, codes_of, shown
 from scoring.text.words import words_of
 
 MOST_SEGMENTS = 20_000
@@ -26,29 +27,48 @@ class Texts:
     def __init__(self, corpus: Corpus, old: Submission, new: Submission, metric: str) -> None:
         self.corpus, self.sides, self.metric = corpus, (old, new), metric_named(corpus, metric)
         self.documents = {document.number: document for document in _sampled_documents(corpus)}
-        rows = corpus.segments.filter(document_number__in=self.documents).order_by("number")
-        self.numbers, self.sources, self.owners, self.places = map(
-            list, zip(*rows.values_list("number", "text", "document_number", "place"), strict=True)
+        segments = corpus.segments.filter(document_number__in=self.documents).order_by("number")
+        if corpus.exclusion_digest:
+            segments = segments.exclude(number__in=corpus.exclusions.values("number"))
+        rows = list(
+            segments.values_list("number", "text", "codes", "document_number", "place", named=True)
         )
+        self.numbers = [row.number for row in rows]
+        self.sources = [coded(row.text, row.codes) for row in rows]
+        self.owners = [row.document_number for row in rows]
+        self.places = [row.place for row in rows]
         columns = [
-            texts_at(reference.texts.all(), self.numbers) for reference in corpus.references.all()
+            coded_texts_at(reference.texts.all(), self.numbers)
+            for reference in corpus.references.all()
         ]
         self.references = [
             next(filter(str.strip, row), "")
             for row in zip([""] * len(self.numbers), *columns, strict=True)
         ]
-        self.outputs = [texts_at(side.texts.all(), self.numbers) for side in self.sides]
-        self.changed = [row for row, (a, b) in enumerate(zip(*self.outputs, strict=True)) if a != b]
+        self.compares_codes = all_carry_codes(self.sides)
+        read = coded_texts_at if self.compares_codes else texts_at
+        self.outputs = [read(side.texts.all(), self.numbers) for side in self.sides]
+        self.changed = [
+            row
+            for row, (old, new) in enumerate(zip(*self.outputs, strict=True))
+            if old != new or (self.compares_codes and shown(old) != shown(new))
+        ]
 
     @property
     def is_sample(self) -> bool:
-        return len(self.numbers) < self.corpus.segment_count
+        return len(self.documents) < self.corpus.document_count
+
+    @cached_property
+    def checks(self) -> list[str]:
+        """The names of those that apply."""
+        checks_codes = self.compares_codes and self.corpus.has_codes
+        return [name for name in FAULTS if name != "codes" or checks_codes]
 
     @cached_property
     def changed_in_corpus(self) -> int:
         if not self.is_sample:
             return len(self.changed)
-        return len(changed_segments(*self.sides))
+        return len(np.setdiff1d(changed_segments(*self.sides), excluded_numbers(self.corpus)))
 
     @cached_property
     def reference_words(self) -> list[list[str]]:
@@ -66,26 +86,39 @@ class Texts:
 
     @cached_property
     def faults(self) -> list[list[list[str]]]:
-        sides = zip(self.outputs, self.output_words, strict=True)
-        return [list(map(faults_of, self.sources, self.references, *side)) for side in sides]
+        return [
+            list(map(self._faults_at, range(len(outputs)), outputs, words))
+            for outputs, words in zip(self.outputs, self.output_words, strict=True)
+        ]
 
     def new_faults_at(self, row: int) -> list[str]:
         output = self.outputs[1][row]
-        return faults_of(self.sources[row], self.references[row], output, words_of(output))
+        return self._faults_at(row, output, words_of(output))
+
+    def _faults_at(self, row: int, output: str, words: list[str]) -> list[str]:
+        found = faults_of(self.sources[row], self.references[row], output, words)
+        return [*found, "codes"] if self.code_faults_at(row, output) else found
+
+    def code_faults_at(self, row: int, output: str) -> list[str]:
+        if "codes" not in self.checks or not output.strip():
+            return []
+        return code_faults(codes_of(self.sources[row]), codes_of(output))
 
     @cached_property
     def statistics(self) -> list[Array]:
-        """Each side's rows, the last column marking a reference; none without both scores."""
+        """Each side's rows, the last column marking those that both have; none without scores."""
         scores = {
             s.submission_id: s.pk
             for s in current_scores(self.corpus, self.sides)
             if s.metric == self.metric.name
         }
-        if any(side.pk not in scores for side in self.sides):
+        if not self.numbers or any(side.pk not in scores for side in self.sides):
             return []
         offsets = [self.documents[owner].offset for owner in self.owners]
         rows = rows_at(list(scores.values()), np.add(offsets, self.places))
-        return [rows[scores[side.pk]] for side in self.sides]
+        old, new = (rows[scores[side.pk]] for side in self.sides)
+        both = old[:, -1:] * new[:, -1:]
+        return [old * both, new * both]
 
     @cached_property
     def segment_scores(self) -> Array:
@@ -130,9 +163,12 @@ class Pair(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "Pair":
-        sides = [(str(side), side.created, side.version.glossary.exists()) for side in (old, new)]
+        sides = [
+            (str(side), side.created, side.codes_digest, side.version.glossary.exists())
+            for side in (old, new)
+        ]
         scores = state_of_scores(corpus, [old, new])
-        inputs = fingerprint(corpus.revision, corpus.languages, sides, scores)
+        inputs = fingerprint(corpus.revision, corpus.languages, corpus.has_codes, sides, scores)
         return cls(corpus, old, new, metric_named(corpus, metric).name, inputs)
 
 

@@ -15,6 +15,7 @@ from evalhub.corpora.services import configure
 class CorpusSerializer(serializers.ModelSerializer):
     references: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
     domains = serializers.ListField(child=serializers.CharField(), read_only=True)
+    attributes = serializers.ListField(child=serializers.CharField(), read_only=True)
 
     class Meta:
         model = Corpus
@@ -28,11 +29,12 @@ class CorpusSerializer(serializers.ModelSerializer):
             "documents_marked",
             "has_source",
             "has_references",
+            "has_codes",
             "revision",
             "fingerprint",
             "created",
         ]
-        fields = [*read_only_fields, "references", "domains", *editable]
+        fields = [*read_only_fields, "references", "domains", "attributes", *editable]
         extra_kwargs = {name: {"required": False} for name in editable}
 
 

@@ -2,14 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, TypeVar
 
 import numpy as np
+import orjson
 from django.db import connection
 from django.db.models import F, Lookup, Model, QuerySet
 
 from scoring.arrays import Array
+from scoring.text.codes import Code, CodedText, codes_of, shown, with_codes
 
 BATCH_ROWS = 5000
 T = TypeVar("T")
@@ -73,18 +75,54 @@ class Digest:
 
 
 class ColumnWriter:
-    """Fingerprints a column and stores it as `texts`. Without `texts` it only fingerprints, to
-    compare a file with what is stored already."""
+    """Fingerprints a column and stores it as `texts`. One that is not `is_new` is stored already,
+    and is only fingerprinted, to compare a file with it."""
 
-    def __init__(self, texts: Any = None) -> None:
-        self.texts, self.digest = texts, Digest()
+    def __init__(self, texts: Any, is_new: bool = True) -> None:
+        self.texts, self.is_new = texts, is_new
+        self.digest, self.codes_digest = Digest(), Digest()
 
     def write(self, batch: Numbered) -> None:
         self.digest.add(batch)
+        marked = [(number, text) for number, text in batch if isinstance(text, CodedText)]
+        self.codes_digest.add([(number, shown(text)) for number, text in marked])
+        if not self.is_new:
+            self._add_codes(marked)
+            return
+        owner, columns = self.texts.instance.pk, f"{self.texts.field.column} number text"
+        if marked:
+            rows = ((owner, number, text, codes_json(text)) for number, text in batch if text)
+            copy_rows(self.texts.model, f"{columns} codes", rows)
+        else:
+            copy_rows(self.texts.model, columns, ((owner, n, text) for n, text in batch if text))
+
+    def _add_codes(self, marked: Numbered) -> None:
+        """Text that was stored from a format without codes gets them."""
         if self.texts is not None:
-            owner = self.texts.instance.pk
-            rows = ((owner, number, text) for number, text in batch if text)
-            copy_rows(self.texts.model, f"{self.texts.field.column} number text", rows)
+            update_json(self.texts, "codes", [(n, codes_json(text)) for n, text in marked])
+
+
+def codes_json(text: str) -> str | None:
+    codes = codes_of(text)
+    return orjson.dumps(list(map(tuple, codes))).decode() if codes else None
+
+
+def update_json(texts: Any, column: str, values: Sequence[tuple[int, str | None]]) -> int:
+    """Fills in a column of one owner's rows, and says how many changed. Codes that are there stay,
+    and an object's other keys do."""
+    if not values:
+        return 0
+    merged = f"coalesce({column}, given)"
+    if column == "attributes":
+        merged = f"coalesce({column}, '{{}}') || given"
+    numbers = [number for number, _ in values]
+    statement = f"""
+        UPDATE {texts.model._meta.db_table} SET {column} = {merged}
+        FROM unnest(%s::int[], %s::jsonb[]) AS sent(place, given)
+        WHERE {texts.field.column} = %s AND number = place AND {column} IS DISTINCT FROM {merged}"""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [numbers, [value for _, value in values], texts.instance.pk])
+        return int(cursor.rowcount)
 
 
 class Among(Lookup):
@@ -112,6 +150,17 @@ def at_numbers(rows: QuerySet, numbers: Sequence[int]) -> QuerySet:
 def texts_at(rows: QuerySet, numbers: Sequence[int]) -> list[str]:
     found = dict(at_numbers(rows, numbers).values_list("number", "text"))
     return [found.get(number, "") for number in numbers]
+
+
+def coded_texts_at(rows: QuerySet, numbers: Sequence[int]) -> list[str]:
+    """The same, with their inline codes."""
+    stored = at_numbers(rows, numbers).values_list("number", "text", "codes")
+    found = {number: coded(text, codes) for number, text, codes in stored}
+    return [found.get(number, "") for number in numbers]
+
+
+def coded(text: str, stored_codes: Iterable[Sequence[Any]] | None) -> str:
+    return with_codes(text, starmap(Code, stored_codes)) if stored_codes else text
 
 
 class Counted:

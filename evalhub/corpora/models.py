@@ -30,6 +30,12 @@ class Corpus(InProject):
     domains = models.JSONField(default=list)
     has_source = models.BooleanField(default=False)
     has_references = models.BooleanField(default=False)
+    has_codes = models.BooleanField(default=False, help_text="Its source has inline codes.")
+    attributes = models.JSONField(default=list, help_text="The names of its segments' own columns.")
+    left_out = models.JSONField(
+        default=list, editable=False, help_text="The rows, from 1, that its file marked as bad."
+    )
+    exclusion_digest = models.CharField(max_length=64, blank=True, editable=False)
     tokeniser = models.CharField(
         max_length=20,
         blank=True,
@@ -43,10 +49,10 @@ class Corpus(InProject):
     )
     source_digest = models.CharField(max_length=64, editable=False)
     fingerprint = models.CharField(
-        max_length=64, editable=False, help_text="Of the source, documents and references."
+        max_length=64, editable=False, help_text="Of the texts, documents and exclusions."
     )
     revision = models.PositiveIntegerField(
-        default=1, editable=False, help_text="Rises when a reference is added or corrected."
+        default=1, editable=False, help_text="Rises when references or exclusions change."
     )
     background_digest = models.CharField(max_length=64, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
@@ -125,6 +131,7 @@ class NumberedText(models.Model):
 
     number = models.PositiveIntegerField(help_text="The segment, from 1.")
     text = models.TextField()
+    codes = models.JSONField(null=True, help_text="Its inline codes, each as a list of fields.")
 
     class Meta:
         abstract = True
@@ -141,6 +148,41 @@ class Segment(NumberedText):
     document_number = models.PositiveIntegerField()
     place = models.PositiveIntegerField(help_text="The segments before it in its document.")
     key = models.TextField(blank=True, help_text="Its id in the imported file.")
+    attributes = models.JSONField(null=True, help_text="Its other columns, by name.")
+
+
+class Exclusion(models.Model):
+    """A segment that no metric scores and no new campaign draws."""
+
+    listed_when_deleted = None
+
+    pk = models.CompositePrimaryKey("corpus", "number")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="exclusions", db_index=False)
+    number = models.PositiveIntegerField("segment")
+
+    def __str__(self) -> str:
+        return f"Segment {self.number} of {self.corpus}"
+
+
+class FilePart(models.Model):
+    """A piece of an XLIFF file as it was uploaded, so that the same file can be handed back."""
+
+    listed_when_deleted = None
+
+    number = models.PositiveIntegerField()
+    path = models.TextField(help_text="The file's name, or its place in a folder or zip.")
+    data = models.BinaryField(help_text="Compressed by zlib.")
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"Part {self.number} of {self.path}"
+
+
+class CorpusFilePart(FilePart):
+    pk = models.CompositePrimaryKey("corpus", "number")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="file_parts", db_index=False)
 
 
 class Reference(InProject):

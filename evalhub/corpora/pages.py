@@ -11,9 +11,10 @@ from django.urls import reverse
 
 from evalhub.accounts.console import Request, deletion_page, editable, page, route, styled, visible
 from evalhub.accounts.validation import Conflict
-from evalhub.corpora import references
+from evalhub.corpora import exclusions, references
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus, Correction, Reference
+from evalhub.corpora.services import excluded_numbers
 
 
 class CorrectionForm(forms.Form):
@@ -35,6 +36,7 @@ def list_references(request: Request, corpus: int) -> HttpResponse:
     )
     shown = Paginator(corrections, 50).get_page(request.GET.get("page"))
     context = {"corpus": found, "page": shown, "may_edit": found.editable_by(request.user)}
+    context["excluded"] = exclusions.as_ranges(excluded_numbers(found))
     return page(request, "corpora/references.html", found.name, **context)
 
 

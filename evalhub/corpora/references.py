@@ -22,7 +22,7 @@ from evalhub.corpora.columns import (
 )
 from evalhub.corpora.likeness import opening_of, share_alike
 from evalhub.corpora.models import Corpus, Correction, Reference
-from evalhub.corpora.services import fingerprint
+from evalhub.corpora.revisions import next_revision
 from evalhub.formats import limits
 from evalhub.formats.records import free_reference_name
 from scoring import InputError
@@ -144,7 +144,7 @@ class ReferenceRemoval(Deletion):
 
     def delete(self) -> None:
         super().delete()
-        _next_revision(self.row.corpus)
+        next_revision(self.row.corpus)
 
 
 def _correct(
@@ -175,15 +175,5 @@ def _digest(reference: Reference) -> Digest:
 def _revise(corpus: Corpus, reference: Reference, digest: Digest) -> None:
     reference.digest = str(digest)
     reference.save(update_fields=["digest"])
-    _next_revision(corpus)
+    next_revision(corpus)
     record("Changed", corpus, f"reference {reference}, in revision {corpus.revision}")
-
-
-def _next_revision(corpus: Corpus) -> None:
-    references = list(Reference.objects.filter(corpus=corpus))
-    corpus.revision += 1
-    corpus.fingerprint = fingerprint(corpus.source_digest, *(other.digest for other in references))
-    corpus.has_references = any(
-        other.texts.filter(text__regex=r"\S").exists() for other in references
-    )
-    corpus.save(update_fields=["revision", "fingerprint", "has_references"])

@@ -56,7 +56,7 @@ def documents_in(corpus: Corpus, domain: str = "") -> Any:
 
 def segment_batches(corpus: Corpus) -> Iterator[list[Segment]]:
     """As named tuples with a segment's fields, which are made several times faster than models."""
-    fields = ("number", "text", "key", "document_number", "place")
+    fields = ("number", "text", "key", "document_number", "place", "codes", "attributes")
     rows = corpus.segments.order_by("number").values_list(*fields, named=True)
     return (list(at_numbers(rows, span)) for span in spans(corpus.segment_count))
 
@@ -76,7 +76,7 @@ def as_segments(corpus: Corpus) -> Segments:
                 name = documents[segment.document_number].name if corpus.documents_marked else ""
                 yield Anchor(segment.key, name, segment.text)
 
-    return Segments(f"the corpus {corpus}", corpus.segment_count, anchors)
+    return Segments(f"the corpus {corpus}", corpus.segment_count, anchors, corpus.left_out)
 
 
 def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> TestSet:
@@ -98,7 +98,14 @@ def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> Test
         documents=documents,
         domains=domains[documents - 1].tolist() if corpus.domains else None,
         real_documents=corpus.documents_marked,
+        excluded=excluded_numbers(corpus) - 1,
     )
+
+
+def excluded_numbers(corpus: Corpus) -> Array:
+    if not corpus.exclusion_digest:
+        return np.array([], np.int64)
+    return number_columns(corpus.exclusions.values("number"), ["number"])[0].astype(np.int64)
 
 
 def document_numbers(corpus: Corpus) -> Array:

@@ -1,7 +1,7 @@
 """Corpora, translations and scores as files. Each refuses, if it must, before its first byte."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -9,6 +9,7 @@ from evalhub.corpora.columns import BATCH_ROWS, at_numbers, spans, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import segment_batches
 from evalhub.formats import jsonl, tmx, writers
+from evalhub.formats.headings import attribute_heading
 from evalhub.formats.records import Row, reference_name
 from evalhub.scores.details import SegmentDetail, document_details, segment_details
 from evalhub.scores.models import Total
@@ -16,6 +17,7 @@ from evalhub.scores.services import current_inputs, current_scores, lacks_scores
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError
+from scoring.text.codes import codes_of
 
 
 class Export(NamedTuple):
@@ -41,10 +43,15 @@ def corpus_file(corpus: Corpus, kind: str = "jsonl") -> Export:
     headings += [f"reference {name} ({corpus.target_language})" for name in names]
     headings += [str(submission.version) for submission in submissions]
     rows = (
-        [*_labels(number, row), *row.references.values(), *row.translations.values()]
-        for number, row in enumerate(_rows(corpus, submissions), 1)
+        [
+            *_labels(n, row),
+            *row.references.values(),
+            *row.translations.values(),
+            *_extras(corpus, row),
+        ]
+        for n, row in enumerate(_rows(corpus, submissions), 1)
     )
-    return table(corpus.name, kind, headings, rows)
+    return table(corpus.name, kind, headings + _extra_headings(corpus), rows)
 
 
 def translations_file(submission: Submission, kind: str = "text") -> Export:
@@ -52,8 +59,35 @@ def translations_file(submission: Submission, kind: str = "text") -> Export:
     rows, name = _rows(corpus, [submission]), f"{corpus} {version}"
     if kind == "text":
         return Export(name, "txt", writers.lines(row.translations[version] for row in rows))
-    cells = ([*_labels(n, row), row.translations[version]] for n, row in enumerate(rows, 1))
-    return table(name, kind, ["id", "document", "domain", "source", "translation"], cells)
+    headings = ["id", "document", "domain", "source", "translation", *_extra_headings(corpus)]
+    with_codes = kind == "jsonl" and bool(submission.codes_digest)
+
+    def cells(number: int, row: Row) -> list[Any]:
+        translation = row.translations[version]
+        found: list[Any] = [*_labels(number, row), translation, *_extras(corpus, row)]
+        if with_codes:
+            found.append({"source": _codes(row.source), "translation": _codes(translation)})
+        return found
+
+    if with_codes:
+        headings.append("codes")
+    return table(name, kind, headings, starmap(cells, enumerate(rows, 1)))
+
+
+def _extra_headings(corpus: Corpus) -> list[str]:
+    headings = list(map(attribute_heading, corpus.attributes))
+    return [*headings, "excluded"] if corpus.exclusion_digest else headings
+
+
+def _extras(corpus: Corpus, row: Row) -> list[str]:
+    cells = [row.attributes.get(name, "") for name in corpus.attributes]
+    if corpus.exclusion_digest:
+        cells.append("yes" if row.excluded else "")
+    return cells
+
+
+def _codes(text: str) -> list[dict[str, Any]]:
+    return [code._asdict() for code in codes_of(text)]
 
 
 def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Export:
@@ -110,7 +144,8 @@ def _rows(corpus: Corpus, submissions: list[Submission]) -> Iterator[Row]:
     """Blocks of ten are not named, so that an import does not take them for real documents."""
     for row in _details(corpus, submissions):
         labels = row["document"] if corpus.documents_marked else "", row["domain"], row["key"]
-        yield Row(row["source"], row["references"], row["translations"], *labels)
+        texts = row["source"], row["references"], row["translations"]
+        yield Row(*texts, *labels, attributes=row["attributes"], excluded=row["excluded"])
 
 
 def _labels(number: int, row: Row) -> list[str]:
@@ -130,6 +165,8 @@ def _records(corpus: Corpus, submissions: list[Submission]) -> Iterator[dict[str
         about["humans"] = humans
     if not corpus.documents_marked:
         about["documents_marked"] = False
+    if coded := [str(one.version) for one in submissions if one.codes_digest]:
+        about["with_codes"] = coded
     for row in _details(corpus, submissions):
         yield {
             **({"id": row["key"]} if row["key"] else {}),
@@ -138,8 +175,24 @@ def _records(corpus: Corpus, submissions: list[Submission]) -> Iterator[dict[str
             "source": row["source"],
             "references": list(row["references"].values()),
             "translations": row["translations"],
+            **_rarer_fields(row),
             **about,
         }
+
+
+def _rarer_fields(row: SegmentDetail) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if row["attributes"]:
+        fields["attributes"] = row["attributes"]
+    if row["excluded"]:
+        fields["excluded"] = True
+    if row["codes"]:
+        fields["codes"] = {
+            "source": _codes(row["source"]),
+            "references": {name: _codes(text) for name, text in row["references"].items()},
+            "translations": {name: _codes(text) for name, text in row["translations"].items()},
+        }
+    return fields
 
 
 def _text_files(corpus: Corpus, submissions: list[Submission]) -> dict[str, Iterator[bytes]]:

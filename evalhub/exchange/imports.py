@@ -9,6 +9,7 @@ from django.db import transaction
 
 from evalhub.accounts.changes import record
 from evalhub.accounts.models import Project, User
+from evalhub.corpora import originals
 from evalhub.corpora import references as stored_references
 from evalhub.corpora import services as corpora
 from evalhub.corpora.columns import in_batches
@@ -55,8 +56,8 @@ class Stored:
         return "That was stored already."
 
 
-def reading_for(corpus: Corpus) -> Reading:
-    return Reading(corpus.source_language, corpus.target_language)
+def reading_for(corpus: Corpus, version: str = "") -> Reading:
+    return Reading(corpus.source_language, corpus.target_language, version=version)
 
 
 @transaction.atomic
@@ -76,15 +77,23 @@ def import_corpus(
     reading = Reading.of_pair(languages)
     writer = CorpusWriter(project, name)
     outputs: dict[str, systems.SubmissionWriter] = {}
-    for batch in in_batches(CorpusFiles(reading, file, source, references, docs).rows()):
+    files = CorpusFiles(reading, file, source, references, docs)
+    for batch in in_batches(files.rows()):
         writer.write(batch)
         _write_translations(writer.corpus, outputs, batch)
-    corpus = writer.finish(reading)
+    corpus = writer.finish(reading, files.left_out)
+    originals.keep(corpus.file_parts, files.first)
     table = wordlists.read_background(background) if background else None
     changed = [
         name.removesuffix("_digest") for name in corpora.configure(corpus, table, **settings)
     ]
-    submissions = [output.finish() for output in outputs.values()]
+    changed += writer.changed
+    submissions = [
+        output.finish(
+            not reading.carries_codes.isdisjoint([files.first.name, f"{files.first.name}/{name}"])
+        )
+        for name, output in outputs.items()
+    ]
     changed += [f"added {x.submission.version}" for x in outputs.values() if x.is_new]
     if writer.is_new or changed:
         record("Imported", corpus)
@@ -127,11 +136,13 @@ def submit(
     """Store what `SYSTEM@VERSION` made of the corpus, from a file or a list of translations."""
     if (file is None) == (translations is None):
         raise InputError("Give the translations either as a file or as a list.")
-    reading, (system, label) = reading_for(corpus), systems.full_name(corpus.project, name)
+    system, label = systems.full_name(corpus.project, name)
     name = f"{system}@{label}"
+    reading = reading_for(corpus, name)
     terms = wordlists.read_glossary(glossary, reading) if glossary else None
-    texts = translations_in(file, corpus, name, reading) if file else _counted(translations, corpus)
-    checked = mixups.check_output(corpus, system, human, texts)
+    targets = Targets(file, reading, is_output=True) if file else None
+    texts = translations_in(targets, corpus) if targets else _counted(translations or (), corpus)
+    checked = mixups.check_output(corpus, system, human, texts, reading)
     texts = checked.confirmed(confirm)
     details = {"date": date, "note": note, "metadata": metadata}
     details = {key: value for key, value in details.items() if value}
@@ -143,7 +154,9 @@ def submit(
             changed.append("glossary")
             for earlier in corpus.submissions.filter(version=version):
                 glossaries.offer(earlier)
-        stored = store_output(corpus, version, texts)
+        stored = store_output(corpus, version, texts, bool(targets and targets.carries_codes))
+        if targets:
+            originals.keep(stored.submissions[0].file_parts, targets.file)
     twins = corpus.project.systems.filter(name__iexact=system).exclude(name=system)
     notices += [f"{system} is another system than {twin}, since case counts." for twin in twins]
     notices += _notices_on_terms(version, followed, glossaries.chosen_for(corpus))
@@ -151,7 +164,7 @@ def submit(
         stored,
         notices=[*reading.notices, *notices],
         warnings=checked.warnings,
-        changed=[] if stored.created else changed,
+        changed=[] if stored.created else changed + stored.changed,
     )
 
 
@@ -181,30 +194,31 @@ def _notices_on_terms(version: Version, before: Version | None, now: Version | N
     return []
 
 
-def store_output(corpus: Corpus, version: Version, texts: Iterable[str | None]) -> Stored:
+def store_output(
+    corpus: Corpus, version: Version, texts: Iterable[str | None], carries_codes: bool = False
+) -> Stored:
     """One text for each segment. Needs a transaction."""
     writer = systems.SubmissionWriter(corpus, version)
     for batch in in_batches(text or "" for text in texts):
         writer.write(batch)
-    submission = writer.finish()
+    submission = writer.finish(carries_codes)
     record("Stored" if writer.is_new else "Submitted again", submission)
     # The corpus's new glossary changes every version's `terms`.
     jobs = queue_scoring(corpus, None if submission.sets_terms else [submission])
-    return Stored(corpus, [submission], jobs, writer.is_new, [])
+    changed = ["codes"] if writer.gained_codes else []
+    return Stored(corpus, [submission], jobs, writer.is_new, [], changed)
 
 
-def translations_in(
-    file: InputFile, corpus: Corpus, version: str, reading: Reading
-) -> Iterable[str | None]:
-    targets = Targets(file, reading, is_output=True)
-    return targets.in_order(targets.translation(version), corpora.as_segments(corpus))
+def translations_in(targets: Targets, corpus: Corpus) -> Iterable[str | None]:
+    name = targets.translation(targets.reading.version)
+    return targets.in_order(name, corpora.as_segments(corpus))
 
 
-def _counted(texts: Sequence[str] | None, corpus: Corpus) -> Sequence[str]:
-    if texts is None or len(texts) != corpus.segment_count:
-        count, size = len(texts or ()), corpus.segment_count
+def _counted(texts: Sequence[str], corpus: Corpus) -> Iterable[str]:
+    if (fitting := corpora.as_segments(corpus).without_left_out(texts, len(texts))) is None:
+        count, size = len(texts), corpus.segment_count
         raise InputError(f"The list has {count} translations, but the corpus {corpus} has {size}.")
-    return texts
+    return fitting
 
 
 def import_reference(

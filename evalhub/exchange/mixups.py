@@ -7,7 +7,10 @@ from typing import NamedTuple
 from evalhub.corpora import references
 from evalhub.corpora.likeness import OPENING_SEGMENTS, opening_of, share_alike
 from evalhub.corpora.models import Corpus
+from evalhub.formats.layout import HOW_TO_CHOOSE
+from evalhub.formats.records import Reading
 from evalhub.systems.services import submissions_of
+from scoring import InputError
 
 _MUCH_THE_SAME = 0.95
 
@@ -26,7 +29,9 @@ class Checked(NamedTuple):
         return self.texts
 
 
-def check_output(corpus: Corpus, system: str, human: bool, texts: Iterable[str | None]) -> Checked:
+def check_output(
+    corpus: Corpus, system: str, human: bool, texts: Iterable[str | None], reading: Reading
+) -> Checked:
     opening, texts = _peek(texts)
     if human or corpus.project.systems.filter(name=system, is_human=True).exists():
         return Checked(texts, [])
@@ -37,7 +42,19 @@ def check_output(corpus: Corpus, system: str, human: bool, texts: Iterable[str |
         for reference in corpus.references.all()
         if share_alike(given, opening_of(reference.texts.all())) >= _MUCH_THE_SAME
     ]
+    if warnings:
+        _refuse_the_wrong_column(reading)
     return Checked(texts, warnings[:1])
+
+
+def _refuse_the_wrong_column(reading: Reading) -> None:
+    """A table's `target` was taken for lack of a better one, and turns out to be the reference."""
+    unused = [repr(one.heading[:40]) for one in reading.columns if one.heading and not one.role]
+    if unused and not any(one.role == "translation" for one in reading.columns):
+        raise InputError(
+            f"The table's target column is the corpus's reference. Is the output one of "
+            f"{', '.join(unused[:12])}? {HOW_TO_CHOOSE}"
+        )
 
 
 def check_reference(corpus: Corpus, name: str, texts: Iterable[str | None]) -> Checked:

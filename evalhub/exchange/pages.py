@@ -6,7 +6,8 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.forms import BaseForm
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.accounts.console import Request, editable, form_page, page, route, styled, visible
@@ -77,7 +78,7 @@ def upload_reference(request: Request) -> HttpResponse:
 def _confirm(request: Request, warning: str) -> None:
     if "anyway" not in request.POST:
         raise InputError(
-            f"{warning} Nothing was stored. If it is the right file, choose it again, and tick "
+            f"{warning} Nothing was stored. If it is the right file, tick "
             "“Store it anyway” in the preview."
         )
 
@@ -101,7 +102,22 @@ def _upload(
     def submit(**fields: Any) -> HttpResponse:
         return redirect("leaderboard", store(**with_input_files(fields)).pk)
 
-    return form_page(request, form, title, "", submit, "exchange/upload.html")
+    return _upload_page(request, form, title, "", submit)
+
+
+def _upload_page(
+    request: Request, form: BaseForm, title: str, button: str, submit: Callable[..., HttpResponse]
+) -> HttpResponse:
+    """A page that is drawn again loses its chosen files, so its script is only told the outcome."""
+    if "in_place" not in request.POST:
+        return form_page(request, form, title, button, submit, "exchange/upload.html")
+    if not form.is_valid():
+        problems = [f"{field.label}: {error}" for field in form for error in field.errors]
+        return JsonResponse({"problems": problems}, status=400)
+    try:
+        return JsonResponse({"location": submit(**form.cleaned_data)["Location"]})
+    except InputError as error:
+        return JsonResponse({"problems": [str(error)]}, status=400)
 
 
 def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> dict[str, Any]:
@@ -109,9 +125,12 @@ def _previewed(form: UploadForm, preview: Callable[..., previews.Preview]) -> di
     if "corpus" in form.errors:
         return {"problem": "Choose a corpus."}
     try:
-        return {**preview(**with_input_files(form.cleaned_data)), "roles": ROLES}
+        found = preview(**with_input_files(form.cleaned_data))
     except InputError as error:
         return {"problem": str(error)}
+    if isinstance(form, CorpusForm):
+        return {**found, "roles": ROLES, "names_versions": True}
+    return {**found, "roles": [role for role in ROLES if role not in ("attribute", "excluded")]}
 
 
 def upload_judgments(request: Request, corpus: int) -> HttpResponse:
@@ -129,7 +148,7 @@ def upload_judgments(request: Request, corpus: int) -> HttpResponse:
         return redirect("judgments", corpus)
 
     title = f"Import judgments of {found}"
-    return form_page(request, form, title, "Import", submit, "exchange/upload.html")
+    return _upload_page(request, form, title, "Import", submit)
 
 
 def _previewed_judgments(corpus: Corpus, form: JudgmentsForm) -> dict[str, Any]:
@@ -152,7 +171,10 @@ def upload_scores(request: Request, corpus: int) -> HttpResponse:
     found = editable(request, Corpus, corpus)
 
     def submit(**fields: Any) -> HttpResponse:
-        messages.success(request, str(scores.import_scores(found, **with_input_files(fields))))
+        imported = scores.import_scores(found, **with_input_files(fields))
+        messages.success(request, str(imported))
+        for notice in imported.notices[:5]:
+            messages.warning(request, notice)
         return redirect("leaderboard", corpus)
 
     form = ScoresForm(found, *_posted(request))

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypedDict
 
-from evalhub.corpora.columns import texts_at
+from evalhub.corpora.columns import coded_texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import imports, mixups
 from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading, Row
+from evalhub.formats.targets import Targets
 from scoring import InputError
+from scoring.text.codes import shown
 
 ROWS = 5
 
@@ -18,6 +20,8 @@ ROWS = 5
 class PreviewColumn(TypedDict):
     heading: str
     role: str
+    version: str
+    """Whose output it is, if it is a translation."""
 
 
 class Preview(TypedDict):
@@ -48,8 +52,9 @@ def version(
     corpus: Corpus, file: InputFile | None = None, name: str = "", human: bool = False, **_: Any
 ) -> Preview:
     def read(given: InputFile, reading: Reading) -> mixups.Checked:
-        texts = imports.translations_in(given, corpus, name, reading)
-        return mixups.check_output(corpus, name.partition("@")[0], human, texts)
+        reading.version = name
+        texts = imports.translations_in(Targets(given, reading, is_output=True), corpus)
+        return mixups.check_output(corpus, name.partition("@")[0], human, texts, reading)
 
     return _beside_sources(corpus, file, read, "Translation")
 
@@ -79,7 +84,7 @@ def _beside_sources(
         warnings.extend(checked.warnings)
         for number, text in enumerate(checked.texts, 1):
             if text is not None:
-                [source] = texts_at(corpus.segments.all(), [number])
+                [source] = coded_texts_at(corpus.segments.all(), [number])
                 yield Row(source, {}, {heading: text}, key=str(number))
 
     return _preview(reading, rows) | {"warnings": warnings}
@@ -95,7 +100,10 @@ def _preview(reading: Reading, read: Callable[[], Iterable[Row]]) -> Preview:
     return {
         "source_language": reading.source,
         "target_language": reading.target,
-        "columns": [{"heading": heading, "role": role} for heading, role in reading.columns],
+        "columns": [
+            {"heading": one.heading, "role": one.role, "version": one.version}
+            for one in reading.columns
+        ],
         "headings": headings,
         "rows": [[row.get(heading, "") for heading in headings] for row in cells],
         "notices": list(reading.notices),
@@ -106,6 +114,7 @@ def _preview(reading: Reading, read: Callable[[], Iterable[Row]]) -> Preview:
 
 def _cells(row: Row) -> dict[str, str]:
     labels = {"Id": row.key, "Document": row.document, "Domain": row.domain, "Source": row.source}
-    return (
-        labels | {f"Reference {name}": x for name, x in row.references.items()} | row.translations
-    )
+    texts = labels | {f"Reference {name}": x for name, x in row.references.items()}
+    cells = {heading: shown(text) for heading, text in (texts | row.translations).items()}
+    cells |= {f"Attribute {name}": value for name, value in row.attributes.items()}
+    return cells | {"Excluded": "yes" if row.excluded else ""}

@@ -7,7 +7,7 @@ import numpy as np
 from django.db import transaction
 
 from evalhub.accounts.changes import record
-from evalhub.accounts.edits import edit
+from evalhub.accounts.edits import edit, locked
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
@@ -15,17 +15,16 @@ from evalhub.exchange.naming import Versions
 from evalhub.exchange.score_files import scores_by_version
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading
-from evalhub.scores import services
-from evalhub.scores.drafts import Draft
+from evalhub.scores import imported
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems.models import Submission
-from scoring import Batch, InputError, TestSet, metric_classes
-from scoring.arrays import Array
+from scoring import InputError, metric_classes
 
 
 class ImportedScores(NamedTuple):
     metric: ImportedMetric
     versions: list[str]
+    notices: list[str]
 
     def __str__(self) -> str:
         versions = ", ".join(self.versions)
@@ -43,34 +42,27 @@ def import_scores(
     numbering: str = "",
     first_segment: int | None = None,
 ) -> ImportedScores:
-    """From a table of system, segment and score. It replaces those versions' earlier scores."""
+    """It replaces the earlier scores of the versions that the file names."""
     name = metric.strip().lower()
     check_fields(ImportedMetric, name=name)
     if name in (*metric_classes(), "ltv", "terms"):
         raise InputError(f"{name} is computed by EvalHub. Import these scores under another name.")
     named = Versions(corpus, file, versions)
-    tables = scores_by_version(corpus, file, Reading(), named, numbering, first_segment)
+    reading = Reading()
+    tables = scores_by_version(corpus, file, reading, named, numbering, first_segment)
     for submission, values in tables.items():
-        if len(gaps := np.flatnonzero(np.isnan(values))):
-            raise file.error(f"{submission.version} has no score for segment {gaps[0] + 1}.")
-    imported = _metric(corpus, name, lower_is_better, list(tables))
-    stored, chosen = as_testset(corpus), services.metrics_for(corpus)[name]
-    # Every segment counts, with a reference or without.
-    domains = [stored.domain_names[index] for index in stored.domains] or None
-    testset = TestSet(
-        [["-"] * stored.size],
-        documents=stored.documents,
-        domains=domains,
-        real_documents=stored.real_documents,
-    )
+        if np.isnan(values).all():
+            raise file.error(f"{submission.version} has no score for any segment.")
+        if gaps := np.count_nonzero(np.isnan(values)):
+            share = f"{gaps:,} of {len(values):,} segments"
+            reading.notice(file, f"{submission.version} has no score for {share}.")
+    metric_row = _metric(corpus, name, lower_is_better, list(tables))
+    testset = as_testset(locked(corpus))
     for submission, values in tables.items():
-        submission.scores.filter(metric=name).delete()
-        draft = Draft(submission, chosen, services.current_inputs(corpus)[name], testset)
-        for positions in testset.batches:
-            draft.add(Batch(testset, positions, _Scores(values)))
-        draft.publish()
+        submission.corpus = corpus
+        imported.replace(submission, name, values, testset)
     record("Imported scores into", corpus, name)
-    return ImportedScores(imported, [str(submission.version) for submission in tables])
+    return ImportedScores(metric_row, [str(one.version) for one in tables], list(reading.notices))
 
 
 def _metric(
@@ -94,16 +86,3 @@ def _metric(
 
 def _better(metric: ImportedMetric) -> str:
     return "higher" if metric.higher_is_better else "lower"
-
-
-class _Scores:
-    """One version's, as the column of text that `Imported` reads."""
-
-    def __init__(self, values: Array) -> None:
-        self.values = values
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def fetch(self, positions: Array) -> list[str]:
-        return list(map(repr, np.asarray(self.values)[positions].tolist()))

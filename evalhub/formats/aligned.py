@@ -46,7 +46,12 @@ class CorpusFiles:
 
     def segments(self) -> Segments:
         size = self.first.line_count if self.is_plain else sum(1 for _ in self.first_rows())
-        return Segments(self.first.name, size, self._labelled)
+        return Segments(self.first.name, size, self._labelled, self.left_out)
+
+    @property
+    def left_out(self) -> list[int]:
+        """Known once the first file has been read."""
+        return self.reading.left_out.get(self.first.name, [])
 
     def rows(self, segments: Segments | None = None) -> Iterator[Row]:
         if not (self.columns or self.docs or self.is_plain):

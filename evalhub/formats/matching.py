@@ -5,14 +5,17 @@ import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Row
 from scoring import InputError
 from scoring.arrays import Array
+from scoring.text.codes import Code, codes_of, with_codes
 
 ABSENT = -1
 _PUNCTUATION = list(zip("‘’“”„–—", '\'\'"""--', strict=True))
@@ -51,19 +54,23 @@ class Spool:
         self.ends, self.lines = array("q", [0]), array("q")
 
     def add(self, text: str, line: int | None) -> None:
-        self.ends.append(self.ends[-1] + self.file.write(text.encode()))
+        data = text.encode()
+        if text and (codes := codes_of(text)):
+            data += b"\0" + orjson.dumps(list(map(tuple, codes)))  # no text has a NUL
+        self.ends.append(self.ends[-1] + self.file.write(data))
         self.lines.append(line or 0)
 
     def texts(self, rows: Array) -> Iterator[str | None]:
         with self.file:
             for row in map(int, rows):
-                if row != ABSENT:
-                    self.file.seek(self.ends[row])
-                yield (
-                    None
-                    if row == ABSENT
-                    else self.file.read(self.ends[row + 1] - self.ends[row]).decode()
-                )
+                yield None if row == ABSENT else self._text(row)
+
+    def _text(self, row: int) -> str:
+        self.file.seek(self.ends[row])
+        text, _, codes = (
+            self.file.read(self.ends[row + 1] - self.ends[row]).decode().partition("\0")
+        )
+        return with_codes(text, starmap(Code, orjson.loads(codes))) if codes else text
 
 
 class Matcher:

@@ -1,6 +1,7 @@
 """What every reader produces, whatever the format."""
 
-from collections.abc import Container, Mapping, Sequence
+import re
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from string import ascii_uppercase
@@ -11,6 +12,7 @@ from scoring.text.languages import same_language, split_pair, tag_for
 
 Side = Literal["source", "target"]
 UNNAMED_SYSTEM = "MT"
+_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -43,6 +45,8 @@ class Column(NamedTuple):
     heading: str
     role: str
     """As `--column` takes it, or empty if the column is not used."""
+    version: str = ""
+    """Whose output it is, if it is a translation."""
 
 
 @dataclass
@@ -60,6 +64,8 @@ class Reading:
     but output that was made from the whole file has a line for each."""
     carries_codes: set[str] = field(default_factory=set)
     """The names of the files whose format has inline codes, so that one which is absent is lost."""
+    version: str = ""
+    """The `SYSTEM@VERSION` whose output is wanted, which a column may be headed by."""
 
     @classmethod
     def of_pair(cls, languages: str) -> "Reading":
@@ -83,6 +89,18 @@ def reference_name(index: int) -> str:
 
 def free_reference_name(taken: Container[str]) -> str:
     return next(name for name in map(reference_name, count()) if name not in taken)
+
+
+def are_numbers(texts: Iterable[str]) -> bool:
+    """Whether a column's first texts are scores or labels. One alone could be a translation."""
+    filled = [text.strip() for text in texts if text.strip()]
+    return len(filled) > 1 and all(_NUMBER.fullmatch(text) for text in filled)
+
+
+def are_words(texts: Iterable[str]) -> bool:
+    """Whether most of them have a letter, so that numbers cannot be their translations."""
+    has_letter = [any(map(str.isalpha, text)) for text in texts if text.strip()]
+    return sum(has_letter) > len(has_letter) / 2
 
 
 def is_storable(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from evalhub.formats import delimited, limits, xlsx
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.files import InputFile
-from evalhub.formats.headings import LABELS, Meaning, chosen_columns, meaning_of
+from evalhub.formats.headings import NOT_TEXTS, Meaning, chosen_columns, meaning_of
 from evalhub.formats.layout import HOW_TO_CHOOSE, Layout
 from evalhub.formats.records import Column, Reading, Row
 from scoring.text.languages import UNSPACED_CHARACTER, tag_for
@@ -39,6 +39,8 @@ def read(kind: str, file: InputFile, reading: Reading, short_texts: bool = False
             reading.notice(
                 file, f"the header is on line {sample[header][0]}; all above is left out."
             )
+    if not short_texts:
+        layout.check_numbers([cells for _, cells in body])
     yield from _rows(chain(body, rows), layout, header is not None)
 
 
@@ -93,7 +95,7 @@ def _known_headings(cells: list[str], file: InputFile, reading: Reading) -> int:
             expected and not meaning_of(cell).language
         ):
             found = found - {meaning_of(cell)} | {Meaning("named", cell)}
-    return len(found) if any(meaning.kind not in LABELS for meaning in found) else 0
+    return len(found) if any(meaning.kind not in NOT_TEXTS for meaning in found) else 0
 
 
 def _find_header(

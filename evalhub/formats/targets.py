@@ -1,18 +1,22 @@
 """A file of translations or references, as one text for each segment of a corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
+from typing import TypeVar
 
+from evalhub.formats.delimited import SAMPLE_ROWS
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
 from evalhub.formats.layout import HOW_TO_CHOOSE
 from evalhub.formats.matching import Anchor, Index, Matcher, Spool
 from evalhub.formats.readers import rows_of, unwrapped
-from evalhub.formats.records import Reading, Row
+from evalhub.formats.records import Reading, Row, are_numbers, are_words
 
 Name = tuple[str, str]
 """`references` or `translations`, and the name there."""
+T = TypeVar("T")
 
 
 @dataclass
@@ -22,6 +26,17 @@ class Segments:
     description: str
     size: int
     anchors: Callable[[], Iterable[Anchor | Row]]
+    left_out: Sequence[int] = ()
+    """The rows, from 1, that its file marked as bad."""
+
+    def without_left_out(self, items: Iterable[T], count: int) -> Iterator[T] | None:
+        """From one for each segment, or for each row of its file. None if `count` fits neither."""
+        if count == self.size:
+            return iter(items)
+        if count != self.size + len(self.left_out):
+            return None
+        skipped = set(self.left_out)
+        return (item for place, item in enumerate(items, 1) if place not in skipped)
 
     @cached_property
     def index(self) -> Index:
@@ -76,15 +91,33 @@ class Targets:
     ) -> Iterator[str | None]:
         """Refuses before the first text. With `partial`, a segment that it lacks gets None."""
         if self.is_plain:
-            if self.file.line_count != segments.size:
-                lines, size = self.file.line_count, segments.size
+            count = self.file.line_count
+            if (lines := segments.without_left_out(self.file.lines(), count)) is None:
+                size = segments.size
                 raise self.file.error(
-                    f"it has {lines} lines, but {segments.description} has {size}."
+                    f"it has {count} lines, but {segments.description} has {size}."
                 )
-            return self.file.lines()
+            return self._not_numbers(lines, segments)
         spool = Spool()
         offered = Index(self._spooled(name, spool))
-        return spool.texts(Matcher(self.file, offered, spool, segments.index, partial).rows())
+        rows = Matcher(self.file, offered, spool, segments.index, partial).rows()
+        return self._not_numbers(spool.texts(rows), segments)
+
+    def _not_numbers(self, texts: Iterator[str | None], segments: Segments) -> Iterator[str | None]:
+        """A file of scores has a line for each segment too."""
+        first = list(islice(texts, SAMPLE_ROWS))
+        if are_numbers(filter(None, first)):
+            guides = map(_guide, islice(segments.anchors(), SAMPLE_ROWS))
+            if are_words(guides):
+                raise self.file.error("it holds numbers, which are not translations.")
+        return chain(first, texts)
+
+    @property
+    def carries_codes(self) -> bool:
+        """Whether it is in a format with inline codes. That is known once it has been read."""
+        inside = f"{self.file.name}/"
+        names = self.reading.carries_codes
+        return self.file.name in names or any(name.startswith(inside) for name in names)
 
     def _spooled(self, name: Name, spool: Spool) -> Iterator[Row]:
         for row in rows_of(self.file, self.reading):
@@ -103,6 +136,13 @@ class Targets:
                 row.document,
                 row.domain,
                 row.key,
+                excluded=row.excluded,
             )
             for row in rows_of(self.file, self.reading)
         )
+
+
+def _guide(anchor: Anchor | Row) -> str:
+    """Its source or, with none, its reference."""
+    references = anchor.references.values() if isinstance(anchor, Row) else ()
+    return anchor.source or next(iter(references), "")

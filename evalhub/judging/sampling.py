@@ -8,21 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evalhub.corpora.columns import at_numbers, number_columns
+from evalhub.corpora.columns import coded_texts_at, number_columns, texts_at
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import document_numbers
+from evalhub.corpora.services import document_numbers, excluded_numbers
 from evalhub.judging.models import Criterion
 from evalhub.judging.protocols import Protocol
 from evalhub.systems.models import Submission
-from evalhub.systems.services import changed_segments
+from evalhub.systems.services import all_carry_codes, changed_segments
 from scoring import InputError
 from scoring.arrays import Array
+from scoring.text import codes
 
 CONTEXT = 2
 """Segments shown on each side. A translation's own context is one, as it limits sharing."""
 LONGEST_DOCUMENT = 200
 MIXED_TOGETHER = 10
 """Units whose items are shuffled together. A campaign stopped early still has whole units."""
+Passage = tuple[str, str, str]
+"""The text before, that to judge, and that after."""
 
 
 class Draft(NamedTuple):
@@ -50,7 +53,9 @@ class Sampler:
             self.documents[self._order], np.arange(1, corpus.document_count + 2)
         )
         self.changed = self._changed() if changed_only else np.ones(len(self.documents), bool)
-        self.among = np.ones(len(self.documents), bool) if among is None else among
+        self.among = np.ones(len(self.documents), bool) if among is None else among.copy()
+        self.among[excluded_numbers(corpus) - 1] = False
+        self.shows_codes = all_carry_codes(submissions)
         self._asked = {whole: np.zeros(len(self.documents) + 1) for whole in (False, True)}
 
     def _changed(self) -> Array:
@@ -133,7 +138,8 @@ class Sampler:
 
     def _texts(self, numbers: list[int]) -> dict[Any, dict[int, str]]:
         def column(rows: Any) -> dict[int, str]:
-            return dict(at_numbers(rows.all(), numbers).values_list("number", "text"))
+            read = coded_texts_at if self.shows_codes else texts_at
+            return dict(zip(numbers, read(rows.all(), numbers), strict=True))
 
         references = [column(reference.texts) for reference in reversed(self.references)]
         first_given = {n: text for found in references for n, text in found.items() if text.strip()}
@@ -147,23 +153,32 @@ class Sampler:
         texts: dict[Any, dict[int, str]],
         shuffler: random.Random,
     ) -> Iterator[Draft]:
-        def passage(column: Any, context: bool) -> tuple[str, ...]:
+        def passage(column: Any, context: bool) -> Passage:
             parts = window if context else [[], window[1], []]
-            return tuple(
-                "\n".join(texts[column].get(number, "") for number in part) for part in parts
-            )
+            before, judged, after = ([texts[column].get(n, "") for n in part] for part in parts)
+            return "\n".join(before), codes.joined(judged, "\n"), "\n".join(after)
 
         sides = [side for side in ("source", "reference") if protocol.shows in (side, "both")]
         guides = {side: passage(side, context=True) for side in sides}
         # Versions share a panel when all that the judge would see of them is the same.
-        panels: dict[tuple[str, ...], list[int]] = {}
+        panels: dict[tuple[Passage, str], list[int]] = {}
         for submission in self.submissions:
-            panels.setdefault(passage(submission.pk, context=not sides), []).append(submission.pk)
+            seen = passage(submission.pk, context=not sides)
+            panels.setdefault((seen, codes.shown(seen[1])), []).append(submission.pk)
         distinct = shuffler.sample(list(panels), len(panels))
         together = len(distinct) if protocol.whole_documents else 1 + (protocol.widget == "pair")
         number = window[1][0]
         for shown in combinations(distinct, min(together, len(distinct))):
-            content = {**guides, "translations": list(shown)}
+            content = _content(guides, [seen for seen, _ in shown])
             yield Draft(
                 number, int(self.documents[number - 1]), [panels[one] for one in shown], content
             )
+
+
+def _content(guides: dict[str, Passage], translations: list[Passage]) -> dict[str, Any]:
+    content: dict[str, Any] = {**guides, "translations": translations}
+    of_guides = codes.markers_by_name({side: text for side, (_, text, _) in guides.items()})
+    of_translations = [codes.markers_of(text) for _, text, _ in translations]
+    if of_guides or any(of_translations):
+        content["codes"] = {**of_guides, "translations": of_translations}
+    return content

@@ -30,6 +30,21 @@ def shown_translations(assignment: Assignment) -> list[list[str]]:
     return turned(passages, assignment.rotation)
 
 
+def shown_codes(assignment: Assignment) -> dict[str, Any]:
+    """A control keeps its codes, since their absence would give it away."""
+    content = assignment.item.content
+    if "codes" not in content:
+        return {}
+    passages = translations_in(assignment.item, assignment.kind, assignment.pk)
+    translations = [
+        [marker | {"at": marker["at"] * len(shown) // max(len(whole), 1)} for marker in markers]
+        for markers, (_, whole, _), (_, shown, _) in zip(
+            content["codes"]["translations"], content["translations"], passages, strict=True
+        )
+    ]
+    return {**content["codes"], "translations": turned(translations, assignment.rotation)}
+
+
 def degraded(text: str, seed: int) -> str:
     """Loses a third of the text, to harm adequacy, and jumbles the rest, to harm fluency."""
     chance = random.Random(seed)
@@ -61,6 +76,7 @@ def screen(assignment: Assignment, protocol: Protocol) -> dict[str, Any]:
         **{name: getattr(protocol, name) for name in _ASKED},
         **{side: content[side] for side in ("source", "reference") if side in content},
         "translations": shown_translations(assignment),
+        "codes": shown_codes(assignment),
         "answer": answer if saved else None,
         "saved": saved,
         "late": assignment.state == Assignment.State.LATE,

@@ -10,10 +10,9 @@ from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.columns import ColumnWriter, StoredColumn, in_batches
 from evalhub.corpora.services import document_numbers, fingerprint
-from evalhub.rankers.labels import segment_statistics
 from evalhub.rankers.models import BackTranslation, FeatureColumn, Ranker, Ranking
 from evalhub.rankers.recipes import ALL, Recipe
-from evalhub.scores.services import current_scores
+from evalhub.scores import imported
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
 from scoring import InputError, Options
@@ -103,10 +102,8 @@ class Inputs:
     def _column(self, name: str) -> Array:
         if column := self.submission.feature_columns.filter(name=name).first():
             return np.frombuffer(column.values, "<f8")
-        imported = self.corpus.imported_metrics.filter(name=name.lower()).exists()
-        for score in current_scores(self.corpus, [self.submission]) if imported else []:
-            if score.metric == name.lower():
-                return segment_statistics(score, self.corpus)[:, 0]
+        if (values := imported.values_of(self.submission, name.lower())) is not None:
+            return np.nan_to_num(values, nan=np.nanmean(values))  # a gap says nothing either way
         raise InputError(f"{self.submission} has no column or imported score {name!r}.")
 
     @property

@@ -6,20 +6,13 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.judging.models import Criterion
 from evalhub.judging.pooling import tables_of
-from evalhub.scores.models import Score
 from evalhub.scores.services import current_scores, metrics_for
-from evalhub.scores.statistics import rows_at
+from evalhub.scores.statistics import segment_statistics
 from evalhub.scores.tasks import score_submission
 from evalhub.systems.models import Submission
 from scoring import InputError
 from scoring.arrays import Array, sum_by
 from scoring.ranking import Quality
-
-
-def segment_statistics(score: Score, corpus: Corpus) -> Array:
-    """In the corpus's order. The last column marks the segments that have a reference."""
-    places = np.argsort(np.argsort(document_numbers(corpus), kind="stable"))
-    return rows_at([score.pk], places)[score.pk]
 
 
 def labels_of(corpus: Corpus) -> dict[str, str]:

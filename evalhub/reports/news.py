@@ -48,7 +48,10 @@ def news(contents: CorpusContents, before: dict[str, Any] | None) -> Iterator[Li
     if deleted := len(earlier["verdicts"].keys() - now["verdicts"].keys()):
         yield "", f"Versions that were deleted: {deleted}."
     if now["revision"] != earlier["revision"]:
-        yield "", "The references have changed, so scores differ from the last report's."
+        yield (
+            "",
+            "References or exclusions have changed, so scores differ from the last report's.",
+        )
     if (added := now["judgments"] - earlier["judgments"]) > 0:
         simulated = contents.corpus.campaigns.filter(judges__simulated=True).exists()
         kind = "simulated judgment" if simulated else "judgment"

@@ -14,8 +14,9 @@ from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.rest import ScopedView, paged, validated
 from evalhub.corpora.columns import Counted
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import documents_in
+from evalhub.corpora.services import documents_in, excluded_numbers
 from evalhub.jobs.api import JobSerializer, accepted
+from evalhub.jobs.models import Job
 from evalhub.scores import details, results, services
 from evalhub.scores.models import ImportedMetric, Score, Total
 from evalhub.scores.removal import MetricRemoval
@@ -53,6 +54,20 @@ class SegmentsQuery(DetailsQuery):
     document = serializers.IntegerField(required=False, help_text="The document's number.")
 
 
+class ExclusionsRequest(serializers.Serializer):
+    exclude = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="Segments, from 1."
+    )
+    include = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="Those to score again."
+    )
+
+
+class ExclusionsSerializer(serializers.Serializer):
+    excluded = serializers.ListField(child=serializers.IntegerField(), help_text="All that are.")
+    jobs = JobSerializer(many=True, help_text="Those that score the corpus again.")
+
+
 class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     queryset = Corpus.objects.all()
     filter_backends: list[Any] = []
@@ -87,6 +102,18 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     def rescore(self, request: Request, pk: str) -> Response:
         """Queue a job for each submission whose scores are stale or missing."""
         return accepted(services.queue_scoring(self.get_object()))
+
+    @extend_schema(methods=["get"], responses=ExclusionsSerializer)
+    @extend_schema(methods=["post"], request=ExclusionsRequest, responses=ExclusionsSerializer)
+    @action(detail=True, methods=["get", "post"], pagination_class=None)
+    def exclusions(self, request: Request, pk: str) -> Response:
+        """The segments that are kept out of scores. POST excludes more, or includes some again."""
+        corpus = self.get_object()
+        jobs: list[Job] = []
+        if request.method == "POST":
+            _, jobs = services.change_exclusions(corpus, **validated(ExclusionsRequest, request))
+        excluded = excluded_numbers(corpus).tolist()
+        return Response(ExclusionsSerializer({"excluded": excluded, "jobs": jobs}).data)
 
     def _page(self, describe: Callable, corpus: Corpus, rows: Any, query: dict) -> Response:
         submissions = submissions_of(corpus)

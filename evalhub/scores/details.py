@@ -5,13 +5,14 @@ from typing import TypedDict
 
 import numpy as np
 
-from evalhub.corpora.columns import texts_at
+from evalhub.corpora.columns import at_numbers, coded, coded_texts_at
 from evalhub.corpora.models import Corpus, Document, Segment
 from evalhub.corpora.services import documents_of
 from evalhub.scores.services import current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from scoring.arrays import Array, offsets_of
+from scoring.text.codes import Marker, markers_by_name
 
 Scores = dict[str, dict[str, float]]
 """By `SYSTEM@VERSION` and metric. Stale scores and those with no reference are left out."""
@@ -33,6 +34,10 @@ class SegmentDetail(TypedDict):
     source: str
     references: dict[str, str]
     translations: dict[str, str]
+    codes: dict[str, list[Marker]]
+    """Of the `source`, each `reference NAME` and each version, where they have any."""
+    attributes: dict[str, str]
+    excluded: bool
     scores: Scores
 
 
@@ -57,23 +62,44 @@ def segment_details(
     corpus: Corpus, segments: list[Segment], submissions: Sequence[Submission], scored: bool = True
 ) -> list[SegmentDetail]:
     numbers, documents = [segment.number for segment in segments], documents_of(corpus, segments)
-    references = {ref.name: texts_at(ref.texts.all(), numbers) for ref in corpus.references.all()}
-    outputs = {str(sub.version): texts_at(sub.texts.all(), numbers) for sub in submissions}
+    references = {
+        ref.name: coded_texts_at(ref.texts.all(), numbers) for ref in corpus.references.all()
+    }
+    outputs = {str(sub.version): coded_texts_at(sub.texts.all(), numbers) for sub in submissions}
     ranks = np.array([[documents[s.document_number].offset + s.place] for s in segments])
     scores = _scores(corpus, submissions if scored else [], ranks, of_segments=True)
-    return [
+    excluded = set()
+    if corpus.exclusion_digest:
+        excluded = set(
+            at_numbers(corpus.exclusions.all(), numbers).values_list("number", flat=True)
+        )
+    details: list[SegmentDetail] = [
         {
             "number": segment.number,
             "key": segment.key,
             "document": documents[segment.document_number].name,
             "domain": documents[segment.document_number].domain,
-            "source": segment.text,
+            "source": coded(segment.text, segment.codes),
             "references": {name: texts[row] for name, texts in references.items()},
             "translations": {name: texts[row] for name, texts in outputs.items()},
+            "codes": {},
+            "attributes": _in_order(segment.attributes, corpus.attributes),
+            "excluded": segment.number in excluded,
             "scores": scores[row],
         }
         for row, segment in enumerate(segments)
     ]
+    if corpus.has_codes or any(one.codes_digest for one in submissions):
+        for detail in details:
+            named = {f"reference {name}": text for name, text in detail["references"].items()}
+            texts = {"source": detail["source"], **named, **detail["translations"]}
+            detail["codes"] = markers_by_name(texts)
+    return details
+
+
+def _in_order(attributes: dict[str, str] | None, names: list[str]) -> dict[str, str]:
+    """The database does not keep the order of an object's keys."""
+    return {name: attributes[name] for name in names if name in attributes} if attributes else {}
 
 
 def _scores(

@@ -18,6 +18,9 @@ class Score(InProject):
     metric = models.CharField(max_length=100)
     signature = models.TextField()
     inputs = models.CharField(max_length=64, help_text="A fingerprint of the texts and settings.")
+    coverage = models.CharField(
+        max_length=64, blank=True, help_text="A fingerprint of the segments that it lacks, if any."
+    )
     notes = models.JSONField(default=list)
     complete = models.BooleanField(default=False, help_text="Nothing reads it until this is set.")
     created = models.DateTimeField(auto_now_add=True)
@@ -43,7 +46,7 @@ class Total(InProject):
     value = models.FloatField()
     low = models.FloatField(null=True, help_text="The 95% interval; one segment has none.")
     high = models.FloatField(null=True)
-    segments = models.PositiveIntegerField(help_text="Those that have a reference.")
+    segments = models.PositiveIntegerField(help_text="Those that have a score.")
     resampled = models.CharField(max_length=10, help_text="documents or segments")
     few_documents = models.PositiveSmallIntegerField(
         default=0, help_text="How many documents its tests speak for, if too few to resample."
@@ -61,7 +64,7 @@ class Total(InProject):
 class StatisticsBlock(models.Model):
     """The statistics of `SIZE` segments, in document order, as .npy.
 
-    A last column marks the segments that have a reference.
+    A last column marks the segments that have a score.
     """
 
     SIZE = 500

@@ -4,17 +4,20 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.console import Request, editable, page, route, visible
+from evalhub.corpora.exclusions import numbers_in
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain, documents_in
 from evalhub.jobs.models import Job
 from evalhub.scores import charts, details, results, services
 from evalhub.systems.models import System
 from evalhub.systems.services import submissions_of
+from scoring import InputError
 
 VERSIONS_SHOWN = 4
 ROWS_A_PAGE = 50
@@ -77,6 +80,22 @@ def rescore(request: Request, corpus: int) -> HttpResponse:
     return redirect("leaderboard", corpus)
 
 
+@require_POST
+def change_exclusions(request: Request, corpus: int) -> HttpResponse:
+    found = editable(request, Corpus, corpus)
+    try:
+        exclude = numbers_in(found, request.POST.get("exclude", ""))
+        include = numbers_in(found, request.POST.get("include", ""))
+        change, _ = services.change_exclusions(found, exclude, include)
+        messages.success(request, str(change))
+    except InputError as error:
+        messages.error(request, str(error))
+    back = request.POST.get("next", "")
+    if back.startswith("/") and url_has_allowed_host_and_scheme(back, None):
+        return HttpResponseRedirect(back)
+    return redirect("references", corpus)
+
+
 def corpus_context(request: Request, corpus: int) -> dict[str, Any]:
     found = visible(request, Corpus, corpus)
     check_domain(found, request.GET.get("domain", ""))
@@ -121,5 +140,6 @@ urlpatterns = [
     route("corpus/<int:corpus>/documents/", documents, "documents"),
     route("corpus/<int:corpus>/documents/<int:number>/", segments, "segments"),
     route("corpus/<int:corpus>/rescore/", rescore, "rescore"),
+    route("corpus/<int:corpus>/exclusions/", change_exclusions, "exclusions"),
     route("system/<int:system>/", history, "history"),
 ]

@@ -63,7 +63,7 @@ def _drop(metric: Metric, old: Total, new: Total) -> dict[str, object] | None:
     delta = new.value - old.value
     if delta >= 0:
         return None
-    p_value = significance.p_values({metric.name: metric}, [(old, new)])[old, new]
+    p_value = significance.tests({metric.name: metric}, [(old, new)])[old, new].p_value
     if results.change_of(delta, p_value, metric.higher_is_better) != "worse":
         return None
     return {

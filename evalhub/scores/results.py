@@ -1,6 +1,7 @@
 """Leaderboards and histories, in the one shape that pages, the API and commands present."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, Literal, TypedDict
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from evalhub.corpora.services import check_domain
 from evalhub.formats.figures import figure, signed
 from evalhub.scores import significance
 from evalhub.scores.models import Total
+from evalhub.scores.pairing import cover_the_same
 from evalhub.scores.services import current_inputs, metric_named, metrics_for
 from evalhub.systems import glossaries
 from evalhub.systems.models import Submission, System
@@ -31,6 +33,7 @@ class Cell(TypedDict):
     score: float
     low: float | None
     high: float | None
+    segments: int
     signature: str
     stale: bool
     delta: float | None
@@ -92,12 +95,19 @@ def _ranked(table: "_Table", entries: list[Entry], metric: Metric) -> list[Entry
         if not (e["untranslated"] or _IS_REFERENCE in e["warnings"])
     ]
     scored = [(entry, total) for entry, total in rows if total]
+    # One version with few scores would leave all the others little to be compared on.
+    enough = max((total.segments for _, total in scored), default=0) / 2
+    scored = [(entry, total) for entry, total in scored if total.segments >= enough]
     scored.sort(key=lambda row: row[1].value, reverse=metric.higher_is_better)
-    clusters = significance.clusters(metric, [total for _, total in scored])
-    values = [total.value for _, total in scored]
-    for (entry, total), cluster in zip(scored, clusters, strict=True):
-        entry["rank"], entry["cluster"] = values.index(total.value) + 1, cluster
-    return [entry for entry, _ in scored]
+    totals = [total for _, total in scored]
+    if (standing := significance.standing(metric, totals)) is None:
+        return []
+    if not cover_the_same(totals):
+        table.notes.append(f"Ranks go by the {standing.segments:,} segments that all have.")
+    values = sorted(standing.values, reverse=metric.higher_is_better)
+    for (entry, _), value, cluster in zip(scored, standing.values, standing.clusters, strict=True):
+        entry["rank"], entry["cluster"] = values.index(value) + 1, cluster
+    return sorted((entry for entry, _ in scored), key=itemgetter("rank"))
 
 
 class _Table:
@@ -107,6 +117,7 @@ class _Table:
         check_domain(corpus, domain)
         self.corpus, self.submissions, self.domain = corpus, submissions, domain
         self.metrics, self.inputs = metrics_for(corpus), current_inputs(corpus)
+        self.notes: list[str] = []
         self.references = set(corpus.references.values_list("digest", flat=True))
         # A metric that can no longer be computed, for lack of references, shows no old scores.
         stored = Total.objects.filter(
@@ -125,6 +136,13 @@ class _Table:
         is_human = submission.version.system.is_human
         return [*submission.warnings, _IS_REFERENCE if is_human else _EQUALS_REFERENCE]
 
+    def _gaps(self, totals: Iterable[Total | None]) -> list[str]:
+        return [
+            f"Segments that have a {total.score.metric} score: {total.segments:,}."
+            for total in totals
+            if total and total.score.coverage
+        ]
+
     def current(self, submission: int, metric: str) -> Total | None:
         total = self.totals.get((submission, metric))
         return total if total and self._is_current(total) else None
@@ -140,7 +158,7 @@ class _Table:
             "domain": self.domain,
             "metric": metric.name,
             "resampled": current[0].resampled if current else None,
-            "notes": list(dict.fromkeys(notes)),
+            "notes": list(dict.fromkeys(notes + self.notes)),
             "systems": entries,
         }
 
@@ -155,8 +173,8 @@ class _Table:
                 pairs |= self._comparable(before, entry)
             latest[entry["system_id"]] = entry
             entries.append(entry)
-        for (old, new), p_value in significance.p_values(self.metrics, list(pairs)).items():
-            _compare(pairs[old, new], self.metrics[new.score.metric], old.value, p_value)
+        for (old, new), test in significance.tests(self.metrics, list(pairs)).items():
+            _compare(pairs[old, new], self.metrics[new.score.metric], test)
         return entries
 
     def _comparable(self, before: Entry, entry: Entry) -> dict[significance.Pair, Cell]:
@@ -183,7 +201,7 @@ class _Table:
             "rank": None,
             "cluster": None,
             "untranslated": submission.untranslated,
-            "warnings": self._warnings(submission),
+            "warnings": self._warnings(submission) + self._gaps(totals.values()),
             "scores": {name: self._cell(total) for name, total in totals.items() if total},
         }
 
@@ -192,6 +210,7 @@ class _Table:
             "score": total.value,
             "low": total.low,
             "high": total.high,
+            "segments": total.segments,
             "signature": total.score.signature,
             "stale": not self._is_current(total),
             "delta": None,
@@ -201,10 +220,10 @@ class _Table:
         }
 
 
-def _compare(cell: Cell, metric: Metric, before: float, p_value: float) -> None:
-    delta = cell["score"] - before
-    cell["delta"], cell["p_value"] = delta, p_value
-    cell["change"] = change_of(delta, p_value, metric.higher_is_better)
+def _compare(cell: Cell, metric: Metric, test: significance.PairedTest) -> None:
+    cell["delta"], cell["p_value"] = test.delta, test.p_value
+    cell["change"] = change_of(test.delta, test.p_value, metric.higher_is_better)
+    cell["few_documents"] = test.few_documents
 
 
 def change_of(delta: float, p_value: float, higher_is_better: bool) -> Change:

@@ -1,10 +1,12 @@
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from evalhub.corpora import exclusions
+from evalhub.corpora.exclusions import ExclusionChange
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.scores.imported import Imported
+from evalhub.scores.imported import Imported, behind_exclusions, inputs_of
 from evalhub.scores.models import Score
 from evalhub.systems import glossaries
 from evalhub.systems.models import GlossaryEntry, Submission
@@ -69,7 +71,7 @@ def computed_inputs(corpus: Corpus) -> dict[str, str]:
 def current_inputs(corpus: Corpus) -> dict[str, str]:
     """With the imported metrics, whose scores stand until they are imported again."""
     imported = {
-        one.name: _with_rule(fingerprint("imported", one.name))
+        one.name: inputs_of(one.name, corpus.exclusion_digest)
         for one in corpus.imported_metrics.all()
     }
     return computed_inputs(corpus) | imported
@@ -105,17 +107,33 @@ def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = Non
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
     done = {(score.submission_id, score.metric) for score in current_scores(corpus, submissions)}
     wanted = computed_inputs(corpus)
-    split, queued = corpus.segment_count > _SPLIT_ABOVE and not jobs.are_kept_here(), []
+    behind = {submission for submission, _ in behind_exclusions(corpus)}
+    split = corpus.segment_count > _SPLIT_ABOVE and not jobs.are_kept_here()
+    queued = []
     for submission in submissions:
         parts = {part_of(name) for name in wanted if (submission.pk, name) not in done}
-        parts |= {CHECKS} if submission.checked_against != corpus.fingerprint else set()
-        for part in sorted(parts) if split else [""] * bool(parts):
-            title = f"Score {submission}" + f" ({part})" * split
-            arguments = {"submission": submission.pk, "part": part}
-            queued.append(
-                jobs.enqueue(corpus.project, "score", title, corpus.is_small, **arguments)
-            )
+        if submission.checked_against != corpus.fingerprint or submission.pk in behind:
+            parts.add(CHECKS)
+        if split:
+            queued += [_queue(corpus, submission, part) for part in sorted(parts)]
+        elif parts:
+            queued.append(_queue(corpus, submission))
     return queued
+
+
+def _queue(corpus: Corpus, submission: Submission, part: str = "") -> Job:
+    title = f"Score {submission} ({part})" if part else f"Score {submission}"
+    arguments = {"submission": submission.pk, "part": part}
+    return jobs.enqueue(corpus.project, "score", title, corpus.is_small, **arguments)
+
+
+def change_exclusions(
+    corpus: Corpus, exclude: Collection[int] = (), include: Collection[int] = ()
+) -> tuple[ExclusionChange, list[Job]]:
+    """Change which segments are kept out of scores, and score again."""
+    change = exclusions.change(corpus, exclude, include)
+    corpus.refresh_from_db()
+    return change, queue_scoring(corpus) if change.changed else []
 
 
 def set_terms(submission: Submission) -> list[Job]:

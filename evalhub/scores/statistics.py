@@ -7,6 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from evalhub.corpora.columns import copy_rows
+from evalhub.corpora.models import Corpus
+from evalhub.corpora.services import document_numbers
 from evalhub.scores.models import Score, StatisticsBlock
 from scoring.arrays import Array
 
@@ -66,3 +68,9 @@ def rows_at(score_ids: Collection[int], ranks: Array) -> dict[int, Array]:
         rows, within = wanted[number]
         found[score_id][rows] = block[within]
     return found
+
+
+def segment_statistics(score: Score, corpus: Corpus) -> Array:
+    """In the corpus's order. The last column marks the segments that have a score."""
+    places = np.argsort(np.argsort(document_numbers(corpus), kind="stable"))
+    return rows_at([score.pk], places)[score.pk]

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from copy import copy
 
 from django.db import transaction
 
+from evalhub.accounts.edits import locked
 from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.jobs.locks import held
 from evalhub.jobs.runner import Progress, still_there
+from evalhub.scores import imported
 from evalhub.scores.drafts import Draft
 from evalhub.scores.services import (
     CHECKS,
@@ -19,6 +22,7 @@ from evalhub.scores.services import (
     glossary_of,
     part_of,
 )
+from evalhub.systems import codes
 from evalhub.systems.models import Submission
 from scoring import Batch, TestSet
 from scoring.checks import inspect
@@ -52,6 +56,12 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
         if name not in done and part_of(name) in parts
     }
     unchecked = CHECKS in parts and submission.checked_against != corpus.fingerprint
+    if CHECKS in parts and corpus.exclusion_digest:
+        with transaction.atomic():
+            submission.corpus = locked(
+                copy(corpus)
+            )  # against an import that replaces the same scores
+            imported.follow_exclusions(submission)
     if not (stale or unchecked):
         return True
     testset, output = (
@@ -59,9 +69,10 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
         StoredColumn(submission.texts.all(), corpus.segment_count),
     )
     findings = inspect(testset, output) if unchecked else None
+    broken_codes = codes.warnings_of(submission) if unchecked else []
     report(_CHECKING_SHARE)
     metrics = create_metrics(stale, testset.options)
-    drafts = [Draft(submission, metric, stale[metric.name], testset) for metric in metrics]
+    drafts = [Draft.begin(submission, metric, stale[metric.name], testset) for metric in metrics]
     _count(testset, output, drafts, report)
     with transaction.atomic():
         if not Corpus.objects.filter(pk=corpus.pk, revision=corpus.revision).exists():
@@ -69,9 +80,10 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
         for draft in drafts:
             draft.publish()
         if findings:
-            found = {"warnings": findings.warnings(), "untranslated": findings.untranslated}
             corpus.submissions.filter(pk=submission_id).update(
-                checked_against=corpus.fingerprint, **found
+                checked_against=corpus.fingerprint,
+                warnings=findings.warnings() + broken_codes,
+                untranslated=findings.untranslated,
             )
     return True
 
@@ -80,5 +92,5 @@ def _count(testset: TestSet, output: StoredColumn, drafts: list[Draft], report: 
     for number, positions in enumerate(testset.batches if drafts else [], 1):
         batch = Batch(testset, positions, output)
         for draft in drafts:
-            draft.add(batch)
+            draft.count(batch)
         report(_CHECKING_SHARE + (1 - _CHECKING_SHARE) * number / (len(testset.batches) + 1))

@@ -7,7 +7,7 @@ from django.db import models
 
 from evalhub.accounts.deleting import Rows
 from evalhub.accounts.models import InProject, Project, validate_name
-from evalhub.corpora.models import Corpus, NumberedText
+from evalhub.corpora.models import Corpus, FilePart, NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
 from evalhub.formats.records import is_storable
 
@@ -96,6 +96,9 @@ class Submission(InProject):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="submissions", db_index=False)
     version = models.ForeignKey(Version, models.CASCADE, related_name="submissions")
     digest = models.CharField(max_length=64, editable=False)
+    codes_digest = models.CharField(
+        max_length=64, blank=True, editable=False, help_text="Empty if its format had no codes."
+    )
     warnings = models.JSONField(default=list)
     untranslated = models.BooleanField(default=False, help_text="Most of it copies the source.")
     sets_terms = models.BooleanField(
@@ -129,3 +132,10 @@ class Translation(NumberedText):
 
     pk = models.CompositePrimaryKey("submission", "number")
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="texts", db_index=False)
+
+
+class SubmissionFilePart(FilePart):
+    pk = models.CompositePrimaryKey("submission", "number")
+    submission = models.ForeignKey(
+        Submission, models.CASCADE, related_name="file_parts", db_index=False
+    )

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -82,13 +83,23 @@ def find_submission(corpus: Corpus, name: str) -> Submission:
     raise InputError(f"{name} has not been submitted on {corpus}. There are: {known}.")
 
 
+def all_carry_codes(submissions: Iterable[Submission]) -> bool:
+    """Only then are codes compared or shown. Plain text has not lost those that it cannot hold."""
+    return all(submission.codes_digest for submission in submissions)
+
+
 def changed_segments(old: Submission, new: Submission) -> Array:
     """Their numbers. The database compares the texts, so that none is sent here."""
     # An empty translation has no row. A full join is also never run as a nested loop, which the
     # planner would choose for versions that are newer than its statistics.
-    side = f"(SELECT number, text FROM {Translation._meta.db_table} WHERE submission_id = %s)"
+    compared = "text"
+    if all_carry_codes([old, new]) and old.codes_digest != new.codes_digest:
+        # A code's place, kind and name. Two tools may spell its markup differently.
+        compared = "ROW(text, jsonb_path_query_array(codes, '$[*][0 to 2]'))"
+    side = f"""(SELECT number, {compared} AS content FROM {Translation._meta.db_table}
+                WHERE submission_id = %s)"""
     query = f"""SELECT number FROM {side} earlier FULL JOIN {side} later USING (number)
-                WHERE earlier.text IS DISTINCT FROM later.text"""
+                WHERE earlier.content IS DISTINCT FROM later.content"""
     return packed_columns(query, [old.pk, new.pk], ["number"])[0].astype(np.int64)
 
 
@@ -96,18 +107,31 @@ class SubmissionWriter(ColumnWriter):
     """Stores a version's output, or checks it against the one stored. Needs a transaction."""
 
     def __init__(self, corpus: Corpus, version: Version) -> None:
-        self.submission, self.is_new = corpus.submissions.get_or_create(version=version)
-        super().__init__(self.submission.texts if self.is_new else None)
+        self.submission, is_new = corpus.submissions.get_or_create(version=version)
+        self.gained_codes = False
+        super().__init__(self.submission.texts, is_new)
 
-    def finish(self) -> Submission:
+    def finish(self, carries_codes: bool = False) -> Submission:
+        """`carries_codes` says that its format has inline codes, even if this text has none."""
+        submission = self.submission
+        codes = str(self.codes_digest) if carries_codes or self.codes_digest.has_text else ""
         if self.is_new:
-            self.submission.digest = str(self.digest)
-            self.submission.save(update_fields=["digest"])
-            glossaries.offer(self.submission)
-        elif self.submission.digest != str(self.digest):
-            version = self.submission.version
-            raise InputError(
-                f"{version} exists on {self.submission.corpus} with other text. "
-                f"Submit new output as a new version: {version.system}@LABEL."
-            )
-        return self.submission
+            submission.digest, submission.codes_digest = str(self.digest), codes
+            submission.save(update_fields=["digest", "codes_digest"])
+            glossaries.offer(submission)
+        elif submission.digest != str(self.digest):
+            raise self._conflict("text")
+        elif codes and not submission.codes_digest:
+            self.gained_codes = self.codes_digest.has_text
+            submission.codes_digest, submission.checked_against = codes, ""
+            submission.save(update_fields=["codes_digest", "checked_against"])
+        elif codes and codes != submission.codes_digest:
+            raise self._conflict("inline codes")
+        return submission
+
+    def _conflict(self, difference: str) -> InputError:
+        version = self.submission.version
+        return InputError(
+            f"{version} exists on {self.submission.corpus} with other {difference}. "
+            f"Submit new output as a new version: {version.system}@LABEL."
+        )

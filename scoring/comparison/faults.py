@@ -10,6 +10,7 @@ FAULTS = {
     "repetition": "Repeats itself",
     "numbers": "Changed numbers",
     "markup": "Broken placeholders or tags",
+    "codes": "Broken inline codes",
 }
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+|[ \u00a0\u202f']\d{3}(?!\d))*")
 _MARKUP = re.compile(

@@ -38,13 +38,14 @@ class Units:
 
 def units_by_scope(testset: TestSet) -> dict[object, Units]:
     """The units of the whole test set, under `None`, and of each domain that has a reference."""
-    return testset.shared(Units, lambda: _units_by_scope(testset))
+    return testset.shared(Units, lambda: scopes_of(testset, testset.scored))
 
 
-def _units_by_scope(testset: TestSet) -> dict[object, Units]:
-    scopes: dict[object, Array] = {None: np.flatnonzero(testset.scored)}
+def scopes_of(testset: TestSet, scored: Array) -> dict[object, Units]:
+    """The same for the segments that `scored` marks."""
+    scopes: dict[object, Array] = {None: np.flatnonzero(scored)}
     for index, domain in enumerate(testset.domain_names):
-        scopes[domain] = np.flatnonzero(testset.scored & (testset.domains == index))
+        scopes[domain] = np.flatnonzero(scored & (testset.domains == index))
     return {
         scope: units_of(found, testset.documents[found], testset.real_documents)
         for scope, found in scopes.items()

@@ -114,7 +114,8 @@ def test_columns_sheets_and_encodings_can_be_chosen():
     columns = ["source=raw", "reference=2", "mt@2=Engine"]
     [row], reading = read(file_of(content, "t.xlsx", sheet="b", columns=columns))
     assert (row.source, row.references, row.translations) == ("a", {"A": "b"}, {"mt@2": "c"})
-    assert list(reading.notices) == ["t.xlsx: these columns are not used: 'Notes'."]
+    [notice] = reading.notices
+    assert notice.startswith("t.xlsx: these columns are kept as attributes: 'Notes'.")
     short = file_of("да,yes".encode("koi8-r"), "t.csv", encoding="koi8-r", header=False)
     assert pairs(short) == [("да", "yes")]
 

@@ -15,7 +15,6 @@ from evalhub.formats.files import InputFile
 from evalhub.jobs.models import Job
 from evalhub.scores.results import leaderboard
 from evalhub.systems.services import changed_segments
-from scoring import InputError
 from scoring.comparison.faults import faults_of
 from scoring.text.words import words_of
 from tests.service.conftest import GOOD, POOR, REFERENCE, SIZE, make_corpus, run_jobs, submit
@@ -226,8 +225,6 @@ def test_imported_scores_work_as_any_metric_even_with_no_reference(project):
     for version, value in [("a@1", -0.5), ("b@1", 2)]:
         submit(corpus, version, GOOD)
         rows += [f"{version},{n},{value + n % 2}" for n in range(1, SIZE + 1)]
-    with pytest.raises(InputError, match="b@1 has no score for segment 60"):
-        import_scores(corpus, "errors", file_of(rows[:-1], "s.csv"))
     import_scores(corpus, "errors", file_of(rows, "s.csv"), lower_is_better=True)
     ranked = [
         (e["system"], e["cluster"], e["scores"]["errors"]["score"])

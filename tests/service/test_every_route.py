@@ -125,6 +125,7 @@ def writes(ids):
         "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
         "evaluation-detail delete-evaluation": ("manager", {}),
+        "exclusions corpus-results-exclusions": ("manager", {"exclude": 1}),
         "set-terms terms-set": ("manager", ranking),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),
@@ -201,6 +202,8 @@ def attempts(client, ids):
     for name, entry in routes():
         if name != "admin:logout":
             rows = by_name | {"job": waiting.pk} if "cancel" in name else by_name
+            if "exclusions" in name:  # which needs a corpus of more than one segment
+                rows = by_name | {"corpus": Campaign.objects.get(pk=ids[Campaign]).corpus_id}
             path = address(name, entry, rows, SECRET, SECRET)
             least, body = writes(ids).get(name, (None, {}))
             body = body or writes(ids)["submission-list"][1]  # what a preview takes

@@ -45,6 +45,8 @@ def _edits(commands: Any) -> None:
     add("-l", "--language-pair", dest="languages", help="such as de-en")
     add("--description")
     add("--glossary-of", metavar="SYSTEM@VERSION", help="hold all versions to it, for Terms")
+    add("--exclude", default="", metavar="SEGMENTS", help="keep out of scores, such as 1,5-7")
+    add("--include", default="", metavar="SEGMENTS", help="score them again")
 
     add = add_command(
         commands, "system", "amending.edit_system", "rename or correct one"
