@@ -1,11 +1,12 @@
 """Faults in a system's output that a score alone would not name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from scoring.arrays import Array, offsets_of, ratio
 from scoring.testset import BATCH_SIZE, Lines, TestSet
+from scoring.text.leftovers import Leftover, LeftoverCounts, leftover_warnings
 from scoring.text.matching import ngram_matches
 from scoring.text.texts import Texts
 from scoring.text.tokenisers import PLAIN_WORDS, Tokens
@@ -27,6 +28,8 @@ class Findings:
     """Segments that repeat the source where no reference does."""
     drift: tuple[int, int] | None
     """The first line, from 1, that is out of step, and by how many lines it is early."""
+    leftovers: dict[Leftover, int] = field(default_factory=dict)
+    """Marks of tokenising or escaping that the references lack, and the segments with each."""
 
     @property
     def untranslated(self) -> bool:
@@ -47,11 +50,12 @@ class Findings:
                 f"The output is out of step from about line {line:,}: "
                 f"{'a line is' if abs(step) == 1 else 'two lines are'} probably {cause} there."
             )
-        return found
+        return found + leftover_warnings(self.leftovers, self.segments)
 
 
 def inspect(testset: TestSet, hypotheses: Lines) -> Findings:
     blank = copied = 0
+    leftovers = LeftoverCounts()
     votes = np.zeros((len(_STEPS), testset.size), np.int8)
     for positions in testset.shared(inspect, lambda: _overlapping_runs(testset.size)):
         fresh = slice(2 * _REACH if positions[0] else 0, None)
@@ -61,10 +65,11 @@ def inspect(testset: TestSet, hypotheses: Lines) -> Findings:
         blank += int((wanted & ~output.present)[fresh].sum())
         if sources:
             copied += sum(_copies(output, sources, references)[fresh])
-        if guide := references[0] if references else sources:
+        if guides := references or ([sources] if sources else []):
+            leftovers.add(output.lines[fresh], [texts.lines[fresh] for texts in guides])
             new = slice(_REACH if positions[0] else 0, None)
-            votes[:, positions[new]] = _drift_votes(output, guide)[:, new]
-    return Findings(testset.size, blank, copied, _drift(votes))
+            votes[:, positions[new]] = _drift_votes(output, guides[0])[:, new]
+    return Findings(testset.size, blank, copied, _drift(votes), leftovers.notable(testset.size))
 
 
 def _overlapping_runs(size: int) -> list[Array]:

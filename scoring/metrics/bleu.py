@@ -37,6 +37,16 @@ class Bleu(Metric):
         if not self.options.tokeniser:
             testset.require_language_if_unspaced()
 
+    def notes(self, testset: TestSet) -> list[str]:
+        for positions in testset.batches:
+            for reference in testset.read_references(positions):
+                if (self.tokens(reference).lengths >= ORDERS).any():
+                    return []
+        return [
+            "The text is too short for BLEU: no reference has four tokens, so there are no "
+            "4-grams, and even a perfect translation scores 0. Use chrF."
+        ]
+
     def statistics(self, batch: Batch) -> Array:
         hypotheses = self.tokens(batch.hypotheses)
         references = [self.tokens(reference) for reference in batch.references]
