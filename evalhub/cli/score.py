@@ -2,12 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 import scoring
-from evalhub.cli.inputs import open_hinted, opened
+from evalhub.cli.inputs import opened
 from evalhub.cli.output import present, say, table, with_interval
+from evalhub.cli.score_inputs import reference_files, system_files
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.figures import figure
@@ -16,26 +18,29 @@ from evalhub.formats.records import Reading
 from evalhub.formats.targets import Targets
 from scoring.checks import inspect
 from scoring.stats.units import few_documents_note
+from scoring.text.languages import default_tokeniser, sacrebleu_tokeniser
 
 Results = dict[str, scoring.Result]
 
 
 def score(options: Namespace) -> None:
-    paths = options.input = options.input or ["-"]
-    if (options.paired_bs or options.paired_ar) and len(paths) < 2:
+    names, files = zip(*system_files(options), strict=True)
+    if (options.paired_bs or options.paired_ar) and len(files) < 2:
         raise scoring.InputError("A paired test needs a baseline and at least one more system.")
-    testset, outputs = _read(options)
+    testset, outputs = _read(options, files)
     _load_numba_quickly()
     results = scoring.evaluate(testset, outputs, options.metrics or ["bleu", "chrf"])
     systems = [
         {
-            "system": path,
-            "scores": {name: _cell(options, results[0][name], mine[name]) for name in mine},
+            "system": name,
+            "scores": {metric: _cell(options, results[0][metric], mine[metric]) for metric in mine},
             "warnings": inspect(testset, output).warnings(),
         }
-        for path, output, mine in zip(paths, outputs, results, strict=True)
+        for name, output, mine in zip(names, outputs, results, strict=True)
     ]
     notes = list(dict.fromkeys(note for result in results[0].values() for note in result.notes))
+    if "bleu" in results[0]:
+        notes += _tokeniser_notes(testset.options)
     document = {"systems": systems, "notes": notes, "resampled": None}
     if options.paired_bs or options.paired_ar or options.confidence:
         first = next(iter(results[0].values()))
@@ -56,17 +61,25 @@ def _load_numba_quickly() -> None:
         del sys.modules[blas]
 
 
-def _read(options: Namespace) -> tuple[scoring.TestSet, list[list[str | None]]]:
-    reading, files = (
-        Reading.of_pair(options.languages),
-        opened(options, "source", "references", "docs"),
-    )
-    corpus = CorpusFiles(reading, **files)
+def _tokeniser_notes(options: scoring.Options) -> list[str]:
+    ours, theirs = default_tokeniser(options.language), sacrebleu_tokeniser(options.language)
+    if options.tokeniser or ours == theirs:
+        return []
+    return [
+        f"For {options.language}, BLEU's tokeniser is {ours} here and {theirs} in sacrebleu, so "
+        f"their scores differ. For sacrebleu's, add -tok {theirs}."
+    ]
+
+
+def _read(
+    options: Namespace, systems: Sequence[InputFile]
+) -> tuple[scoring.TestSet, list[list[str | None]]]:
+    reading = Reading.of_pair(options.languages)
+    files = opened(options, "source", "docs")
+    corpus = CorpusFiles(reading, references=reference_files(options), **files)
     segments = corpus.segments()
     rows = list(corpus.rows(segments))
-    outputs = [
-        Targets(open_hinted(options, path), reading, is_output=True) for path in options.input
-    ]
+    outputs = [Targets(file, reading, is_output=True) for file in systems]
     texts = [list(output.in_order(output.translation(), segments)) for output in outputs]
     table = options.background and wordlists.read_background(InputFile.open(options.background))
     terms = (

@@ -137,6 +137,12 @@ def default_tokeniser(tag: str | None) -> str:
     return "char" if is_unspaced(tag) else "13a"
 
 
+def sacrebleu_tokeniser(tag: str | None) -> str:
+    """The one that sacrebleu picks for the language's bare code."""
+    language = langcodes.get(tag).language if tag else None
+    return {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}.get(language or "", "13a")
+
+
 def looks_unspaced(lines: Iterable[str]) -> bool:
     """Whether splitting these lines at spaces would give phrases instead of words."""
     text = " ".join(lines)

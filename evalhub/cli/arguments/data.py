@@ -26,7 +26,15 @@ def _score(commands: Any) -> None:
     parser.set_defaults(needs_database=False)
     add = parser.add_argument
     add("references", nargs="+", metavar="REF")
-    add("-i", "--input", nargs="+", action="extend", metavar="HYP", help="default: standard input")
+    add(
+        "-i",
+        "--input",
+        nargs="+",
+        action="extend",
+        metavar="HYP",
+        help="default: standard input, where tabs separate systems",
+    )
+    add("-nr", "--num-refs", type=count, metavar="N", help="REF has N references between tabs")
     add("-m", "--metrics", nargs="+", action="extend", metavar="METRIC", help="default: bleu chrf")
     scoring_options(parser)
     reading_options(parser, preview=False)
