@@ -112,7 +112,8 @@ class WorkbookXml:
         return False
 
     def _row_marks(self, row: Element) -> Marks:
-        marks, column = {}, -1
+        marks: Marks = {}
+        column = -1
         value_tag = row.tag.removesuffix("row") + "v"
         formula_tag = row.tag.removesuffix("row") + "f"
         for cell in row:
@@ -163,7 +164,8 @@ def first_column(sheet: CalamineSheet, xml: WorkbookXml) -> int:
 def marked_rows(sheet: CalamineSheet, xml: WorkbookXml, first: int) -> Iterator[SheetRow]:
     """Each row's number from 1, its texts, and its marks by their place among the texts."""
     margin = [""] * (sheet.start[1] - first) if sheet.start else []
-    rows = zip_longest(sheet.iter_rows(preserve_errors=True), xml.marks(sheet.name))
+    stored: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    rows = zip_longest(stored, xml.marks(sheet.name))
     for number, (values, found) in enumerate(rows, 1):
         if values is None and not found:  # an empty row with a style, below the table
             continue
@@ -172,8 +174,7 @@ def marked_rows(sheet: CalamineSheet, xml: WorkbookXml, first: int) -> Iterator[
         marks = {column - first: mark for column, mark in found.items()} if found else {}
         for index, mark in marks.items():
             if "text" in mark:
-                texts += [""] * (index + 1 - len(texts))
-                texts[index] = mark.pop("text")
+                _put(texts, index, mark.pop("text"))
         for index, value in enumerate(values):
             if type(value) is CellError:
                 marks[index] = {"fault": "an error"}
@@ -188,11 +189,10 @@ def unmerged(rows: Iterable[SheetRow], merges: list[Merge], first: int) -> Itera
         begun = [one for one in begun if one[0][1][0] >= number - 1]
         for merge, _, _ in begun:
             _clear(texts, marks, merge[0][1] - first, merge[1][1] - first)
-        if begun and not any(texts):
-            continue
+        is_only_continued = bool(begun) and not any(texts)
         for ((top, left), _), text, mark in begun:
             if text:
-                texts[left - first] = text
+                _put(texts, left - first, text)
                 marks[left - first] = mark | {"merged_from": top + 1}
         while waiting and waiting[-1][0][0] < number:
             merge = waiting.pop()
@@ -200,7 +200,13 @@ def unmerged(rows: Iterable[SheetRow], merges: list[Merge], first: int) -> Itera
             _clear(texts, marks, index + 1, merge[1][1] - first)
             if index < len(texts):
                 begun.append((merge, texts[index], marks.get(index, {})))
-        yield number, texts, marks
+        if not is_only_continued:
+            yield number, texts, marks
+
+
+def _put(texts: list[str], index: int, text: str) -> None:
+    texts += [""] * (index + 1 - len(texts))
+    texts[index] = text
 
 
 def _clear(texts: list[str], marks: Marks, left: int, right: int) -> None:

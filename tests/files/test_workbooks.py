@@ -167,6 +167,11 @@ def test_a_merged_title_or_a_wholly_merged_row_is_one_row():
     assert shown(content, texts={0, 1})[0] == [["Title", ""], ["one", "eins"], ["two", "zwei"]]
 
 
+def test_an_empty_merged_row_inside_a_document_leaves_the_next_row_whole():
+    rows = [["menu", "one", "eins"], [], [None, "two", "zwei"]]
+    assert shown(workbook(rows, ["A1:A3", "B2:C2"]))[0] == [rows[0], ["menu", "two", "zwei"]]
+
+
 def test_a_value_that_a_merge_hides_is_not_read():
     content = workbook([["menu", "a", "hidden"], ["hidden", "b", "c"]])
     merges = b'<mergeCells><mergeCell ref="A1:A2"/><mergeCell ref="B1:C1"/></mergeCells>'
