@@ -12,7 +12,7 @@ from evalhub.formats.files import InputFile, limited
 from evalhub.formats.ratings.cells import number
 from scoring.arrays import Array
 
-_MISSING = {"", "na", "n/a", "nan", "none", "-"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "none", "-"}
 _NAMES = {"system", "sys", "name", "version", "engine", "model"}
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from evalhub.formats import delimited, limits, xlsx
+from evalhub.formats import delimited, limits, sheet_cells, xlsx
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.files import InputFile
 from evalhub.formats.headings import NOT_TEXTS, Meaning, chosen_columns, meaning_of
@@ -41,7 +41,12 @@ def read(kind: str, file: InputFile, reading: Reading, short_texts: bool = False
             )
     if not short_texts:
         layout.check_numbers([cells for _, cells in body])
-    yield from _rows(chain(body, rows), layout, header is not None)
+    rows = chain(body, rows)
+    if kind == "xlsx":
+        roles = ("source", "reference", "translation")
+        texts = {index for index, column in enumerate(reading.columns) if column.role in roles}
+        rows = sheet_cells.as_shown(file, reading, rows, texts)
+    yield from _rows(rows, layout, header is not None)
 
 
 def read_text(file: InputFile, reading: Reading) -> Iterator[Row]:

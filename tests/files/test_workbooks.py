@@ -19,6 +19,7 @@ from evalhub.formats.records import Reading
 from evalhub.formats.score_tables import read_system_table
 from evalhub.formats.sheet_cells import as_shown
 from scoring import InputError
+from tests.files.reading import read
 from tests.support import file_of, need, zip_of
 
 NUMBERS = [0, 0.5, 7, 10.5, 2.675, 999.996, -1234.567, -0.001, 5551234.25]
@@ -213,3 +214,18 @@ def test_two_passes_over_one_workbook_do_not_disturb_each_other():
     file = file_of(workbook(rows), "t.xlsx")
     both = zip(xlsx.rows(file, len), xlsx.rows(file, len), strict=True)
     assert [(one, other) for (_, one), (_, other) in both] == [(row, row) for row in rows]
+
+
+def test_a_corpus_has_what_its_sheet_shows_below_a_merged_title():
+    rows = [["Shop"], [], ["id", "document", "source"], [(7, "000"), "menu", "Open"]]
+    rows.append([(8, "000"), None, (0.5, "0%")])
+    found, _ = read(file_of(workbook(rows, ["A1:C2", "B4:B5"]), "t.xlsx"))
+    assert [(row.key, row.document, row.source) for row in found] == [
+        ("007", "menu", "Open"),
+        ("008", "menu", "50%"),
+    ]
+
+
+def test_an_error_is_no_reference():
+    with pytest.raises(InputError, match="cell B2 holds an error"):
+        read(file_of(workbook([["source", "reference"], ["Open", "#N/A"]]), "t.xlsx"))
