@@ -42,6 +42,22 @@ def check_translations(
                     )
 
 
+def have_their_sources(corpus: Corpus, numbered: Iterable[tuple[Rating, int]]) -> bool:
+    """Whether each segment has the source that its first rating names, where both have one."""
+    seen: set[int] = set()
+    for batch in in_batches(numbered):
+        sources: dict[int, str] = {}
+        for _, (rating, number) in batch:
+            if number not in seen:
+                seen.add(number)
+                sources[int(number)] = rating.source
+        stored = texts_at(corpus.segments.all(), list(sources))
+        for named, own in zip(sources.values(), stored, strict=True):
+            if named and own and not _is_same(named, own):
+                return False
+    return True
+
+
 def _whole_document(corpus: Corpus, submission: Submission, number: int) -> str:
     document = corpus.documents.get(number=corpus.segments.get(number=number).document_number)
     numbers = list(document.segments().values_list("number", flat=True))

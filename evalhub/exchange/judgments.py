@@ -1,7 +1,7 @@
 """Imports judgments that were made elsewhere."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import PurePath
@@ -13,6 +13,7 @@ from evalhub.accounts.changes import record
 from evalhub.accounts.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import exported_items
+from evalhub.exchange.appraise_passages import Passages
 from evalhub.exchange.judged_texts import check_translations
 from evalhub.exchange.locating import BY_SOURCE, Locator, Placed
 from evalhub.exchange.naming import Versions
@@ -114,11 +115,22 @@ class Importer:
         stored = Criterion.objects.filter(campaign__corpus=self.corpus)
         criteria = {*BUILT_IN, *stored.values_list("name", flat=True)}
         self.format, found = read_ratings(self.file, self.reading, criteria)
+        if self.format == "appraise":
+            found = self._in_documents(list(found))
         self.ratings = Ratings(self.survey.noting(found))
         if not self.ratings:
             causes = ["it has no judgments of this corpus.", *self.reading.notices]
             raise self.file.error(" ".join(causes))
         self.versions.check_all_chosen_are_used()
+
+    def _in_documents(self, ratings: list[Rating]) -> list[Rating]:
+        """Items that Appraise numbered within passages are numbered within their documents."""
+        first = self.options.first_segment or 0
+        passages = Passages(self.locator, self.versions, first)
+        if not any(map(passages.is_in_one, ratings)):
+            return ratings
+        self.options = replace(self.options, numbering="document", first_segment=first)
+        return passages.renumbered(ratings)
 
     def _locate(self) -> None:
         numbering, first = self.options.numbering, self.options.first_segment
@@ -229,7 +241,7 @@ class Importer:
 
     def _penalty(self, protocol: Protocol, rating: Rating) -> float:
         try:
-            penalty = protocol.penalty(rating.spans)
+            penalty = protocol.imported_penalty(rating.spans)
         except InputError as error:
             raise self.file.error(str(error), rating.line) from error
         if not protocol.low <= penalty <= protocol.high:

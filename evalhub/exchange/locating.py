@@ -13,6 +13,7 @@ from django.db.models.functions import Cast
 
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_segments, document_numbers, members_of
+from evalhub.exchange.judged_texts import have_their_sources
 from evalhub.formats import matching
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings.records import Rating, Ratings
@@ -73,6 +74,12 @@ class Locator:
             for place in (("", key), (self._names[document], key)):
                 found[place] = 0 if place in found else number
         return found
+
+    def size_of(self, document: str) -> int:
+        """0 if the corpus marks no document of that name."""
+        if not self.corpus.documents_marked:
+            return 0
+        return len(self._members.get(document.casefold(), ()))
 
     def place(self, kind: str, ratings: Ratings, numbering: str, first: int | None) -> Placed:
         """`kind` is the file's format. `numbering` and `first` are what the user has said."""
@@ -176,7 +183,7 @@ class Locator:
         if document and document.casefold() in self._members:
             members = self._members[document.casefold()]
             advice = f"That has {len(members)}, from the corpus's segment {members[0]}."
-        if _whole(rating.segment) == 0:
+        if whole_number(rating.segment) == 0:
             advice += " If the file counts from 0, say so, as with --first-segment 0."
         cause = f"{self.corpus} has no segment {rating.segment[:40]!r}{where}."
         return self.file.error(f"{cause} {advice}", rating.line)
@@ -199,7 +206,9 @@ class Locator:
 
     def _place_annotations(self, ratings: Ratings) -> Placed:
         """By their ids if the corpus has them, and else as a file of translations is matched."""
-        if self.corpus.documents_marked and (placed := self._fit(self._by_key(), ratings)):
+        placed = self._fit(self._by_key(), ratings) if self.corpus.documents_marked else None
+        # A corpus can have its ids from globalSegId, and those are other segments' docSegId.
+        if placed and have_their_sources(self.corpus, zip(ratings, placed.numbers, strict=True)):
             return placed
         firsts: dict[tuple[str, str], tuple[str, int]] = {}
         for rating in ratings:
@@ -235,7 +244,7 @@ class Locator:
         size, marked = self.corpus.segment_count, self.corpus.documents_marked
 
         def find(rating: Rating) -> int:
-            if not 0 <= (index := _whole(rating.segment) - first) < size:
+            if not 0 <= (index := whole_number(rating.segment) - first) < size:
                 return 0
             checked = marked and rating.document
             if checked and self._names[self.document_numbers[index]] != rating.document.casefold():
@@ -247,12 +256,13 @@ class Locator:
     def _by_place(self, first: int) -> Way:
         def find(rating: Rating) -> int:
             members = self._members.get(rating.document.casefold(), ())
-            place = _whole(rating.segment) - first
+            place = whole_number(rating.segment) - first
             return int(members[place]) if 0 <= place < len(members) else 0
 
         return Way("document", f"numbered from {first} within each document", find)
 
 
-def _whole(text: str) -> int:
+def whole_number(text: str) -> int:
+    """-1 if it is none."""
     found = _WHOLE.fullmatch(text)
     return int(found[1]) if found else -1

@@ -38,6 +38,9 @@ class Versions:
             self.found[name] = list(dict.fromkeys(found))
         return self.found[name]
 
+    def has(self, name: str) -> bool:
+        return bool(_called(name, self.submissions))
+
     def scored(self, name: str, line: int) -> Submission:
         if name not in self.found:
             if not (submission := self._one(name, line)):
@@ -67,10 +70,12 @@ class Versions:
             )
         return fitting[0] if fitting else None
 
-    def _unknown(self, name: str, line: int) -> InputError:
+    def not_submitted(self, name: str) -> str:
         known = _listed(self.submissions)
-        cause = f"{name[:200]!r} has not been submitted on {self.corpus}. There are: {known}."
-        return self.file.error(cause, line)
+        return f"{name[:200]!r} has not been submitted on {self.corpus}. There are: {known}."
+
+    def _unknown(self, name: str, line: int) -> InputError:
+        return self.file.error(self.not_submitted(name), line)
 
     def _from_reference(self, name: str, line: int) -> Submission:
         """WMT has references judged among the systems, as refA or HUMAN-B."""

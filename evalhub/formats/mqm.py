@@ -11,7 +11,11 @@ from evalhub.formats.files import InputFile, limited
 from evalhub.formats.records import Reading, Row
 
 HEADINGS = {"system", "doc", "rater", "source", "target", "category", "severity"}
-_HUMAN = re.compile(r"(?:ref|human)(?:[-_. ]?([A-Z]))?(?:\.\d+)?", re.IGNORECASE)
+# The first of these that a file has names a segment within its document. Google's current layout
+# lets globalSegId be a constant.
+_SEGMENT_HEADINGS = ("docsegid", "segid", "globalsegid")
+_ATTENTION_CHECK = "hotw-test"
+_HUMAN = re.compile(r"(?:ref|human|translator)(?:[-_. ]?([A-Z]))?(?:\.\d+)?", re.IGNORECASE)
 
 
 def reference_letter(system: str) -> str | None:
@@ -21,7 +25,11 @@ def reference_letter(system: str) -> str | None:
 
 
 def is_header(line: str) -> bool:
-    return set(_names(re.split("[\t,;]", line.replace('"', "")))) >= HEADINGS
+    return has_headings(re.split("[\t,;|]", line))
+
+
+def has_headings(cells: list[str]) -> bool:
+    return _known_headings(cells) == len(HEADINGS)
 
 
 def is_meant(headings: list[str]) -> bool:
@@ -31,7 +39,7 @@ def is_meant(headings: list[str]) -> bool:
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().lower().replace(" ", "_") for cell in cells]
+    return [re.sub(r'[\s_"-]', "", cell[:40]).lower() for cell in cells]
 
 
 def _known_headings(cells: list[str]) -> int:
@@ -39,43 +47,54 @@ def _known_headings(cells: list[str]) -> int:
 
 
 def _rows(file: InputFile) -> Iterator[Cells]:
-    """In the files as released, quotation marks are always text. Other copies are tables."""
     if archives.is_zip(file):
         return xlsx.rows(file, _known_headings)
-    start = islice(file.lines(limits.LINE_CHARACTERS), SAMPLE_ROWS)
-    if any(_known_headings(line.split("\t")) > 1 for line in start):
-        return enumerate((line.split("\t") for line in file.lines(limits.LINE_CHARACTERS)), 1)
-    return delimited.rows(file, False, _known_headings)
+    return delimited.rows(file, True, _known_headings)
 
 
-def annotations(file: InputFile) -> Iterator[tuple[int, dict[str, str]]]:
+def annotations(file: InputFile, reading: Reading) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells under `HEADINGS` and `segment`."""
     rows = (row for row in _rows(file) if "".join(row[1]).strip(" `"))
     headers = (cells for _, cells in islice(rows, SAMPLE_ROWS) if _known_headings(cells) > 1)
-    headings = _names(next(headers, []))
-    segment = next((name for name in ("seg_id", "globalsegid") if name in headings), None)
-    if not (segment and set(headings) >= HEADINGS):
-        raise file.error(f"MQM needs the columns seg_id, {', '.join(sorted(HEADINGS))}.")
-    needed = max(map(headings.index, [*HEADINGS, segment])) + 1
+    header = next(headers, [])
+    headings = _names(header)
+    segment = next((name for name in _SEGMENT_HEADINGS if name in headings), None)
+    if not (segment and has_headings(header)):
+        names = ", ".join(sorted(HEADINGS))
+        raise file.error(f"MQM needs the columns seg_id or docSegId, {names}.")
+    places = {name: headings.index(name) for name in HEADINGS}
+    places["segment"] = headings.index(segment)
+    needed = max(places.values()) + 1
     for line, cells in limited(file, rows, limits.JUDGMENTS):
         if len(cells) < needed:
             raise file.error(f"it has {len(cells)} of the {len(headings)} columns.", line)
-        fields = dict(zip(headings, cells, strict=False))
-        labels = {name: fields[name].strip() for name in ("system", "doc", "rater")}
-        yield line, fields | labels | {"seg_id": fields[segment].strip()}
+        fields = {name: cells[at] for name, at in places.items()}
+        for name in ("system", "doc", "segment", "rater"):
+            fields[name] = fields[name].strip()
+        if label(fields["severity"]) == _ATTENTION_CHECK:
+            reading.notice(file, "attention checks (HOTW-test) are not errors, and are left out.")
+        elif cells[:needed] != header[:needed]:  # files that were joined repeat their header
+            yield line, fields
+
+
+def label(text: str) -> str:
+    """A severity or category, however its tool spelled it."""
+    return re.sub(r"[\s_]+", "-", text.strip().lower())
 
 
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:
     """The corpus. A human translation is both a reference and a system."""
     documents: dict[str, dict[str, Row]] = {}
-    for line, fields in annotations(file):
-        document, key, system = fields["doc"], fields["seg_id"], fields["system"]
+    for line, fields in annotations(file, reading):
+        document, key, system = fields["doc"], fields["segment"], fields["system"]
         segments = documents.setdefault(document, {})
         if key not in segments:
             segments[key] = Row(unmarked(fields["source"]), document=document, key=key, line=line)
         row = segments[key]
         row.translations.setdefault(system, unmarked(fields["target"]))
         if reference_letter(system) is not None and system not in row.references:
-            row.references[system], row.humans = row.translations[system], [*row.humans, system]
+            row.references[system] = row.translations[system]
+            row.humans = [*row.humans, system]
     for segments in documents.values():
         yield from sorted(segments.values(), key=lambda row: row.key.zfill(20))
 
@@ -84,11 +103,14 @@ def unmarked(text: str) -> str:
     return text.replace("<v>", "").replace("</v>", "")
 
 
-def error_of(fields: dict[str, str]) -> dict[str, Any]:
+def error_of(fields: dict[str, str]) -> dict[str, Any] | None:
     """An error marked in the source, such as an omission, has no place in the translation."""
+    if "no-error" in (label(fields["severity"]), label(fields["category"])):
+        return None
     before, marked, rest = fields["target"].partition("<v>")
-    place = (
-        (len(before), len(before + unmarked(rest.partition("</v>")[0]))) if marked else (None, None)
-    )
-    severity, category = fields["severity"].strip().lower(), fields["category"].strip().rstrip("!")
-    return {"start": place[0], "end": place[1], "severity": severity, "category": category}
+    return {
+        "start": len(before) if marked else None,
+        "end": len(before + unmarked(rest.partition("</v>")[0])) if marked else None,
+        "severity": fields["severity"].strip().lower(),
+        "category": fields["category"].strip().rstrip("!"),
+    }

@@ -42,6 +42,27 @@ class Protocol:
     def penalty(self, errors: list[dict[str, Any]]) -> float:
         return round(sum(self._weight(error["severity"], error["category"]) for error in errors), 9)
 
+    def imported_penalty(self, errors: list[dict[str, Any]]) -> float:
+        """For annotations made elsewhere, whose labels need not be this protocol's."""
+        return round(sum(self._imported_weight(x["severity"], x["category"]) for x in errors), 9)
+
+    def _imported_weight(self, severity: str, category: str) -> float:
+        """Labels that have no weight of their own are read as Google's viewer, Marot, does."""
+        if category in self.weights or f"{severity}/{category}" in self.weights:
+            return self._weight(severity, category)
+        label = f"{severity}:{category}".lower()
+        if severity == "neutral":
+            return self.weights.get("neutral", 0)
+        if re.match("minor:.*punctuation|trivial:", label):
+            return self.weights.get("trivial", self._weight("minor", "Fluency/Punctuation"))
+        if re.search(":source|reinterpretation", label):  # no fault of the translation
+            return 0
+        if re.search("non.translation", label):
+            return self._weight("major", "Non-translation")
+        if severity == "critical" and severity not in self.weights:
+            return self._weight("major", category)
+        return self._weight(severity, category)
+
     def _weight(self, severity: str, category: str) -> float:
         for key in (f"{severity}/{category}", category, severity):
             if key in self.weights:

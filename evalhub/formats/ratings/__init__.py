@@ -7,7 +7,7 @@ from evalhub.formats import jsonl, limits, mqm, tables
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile, limited
-from evalhub.formats.ratings import annotations, appraise, exported
+from evalhub.formats.ratings import annotations, appraise, exported, metric_tools, score_lists
 from evalhub.formats.ratings.columns import Columns, header_score
 from evalhub.formats.ratings.records import Rating
 from evalhub.formats.ratings.table import TableReader
@@ -24,13 +24,16 @@ def read_ratings(
     """
     file = unwrapped(file)
     if (kind := format_of(file)) == "mqm":
-        return kind, annotations.read(file)
+        return kind, annotations.read(file, reading)
     sample, rest = _filled_rows(file, kind, limits.JUDGMENTS)
     if any(appraise.is_row(cells) for _, cells in sample):
         return "appraise", appraise.read(file, reading, chain(sample, rest))
     headings, body = _split_at_header(file, sample)
     if mqm.is_meant(headings) and kind != "jsonl" and not file.hints.columns:
-        return "mqm", annotations.read(file)
+        return "mqm", annotations.read(file, reading)
+    if appraise.is_dump(headings) and not file.hints.columns:
+        rows = appraise.dump_as_export(headings, chain(body, rest), reading)
+        return "appraise", appraise.read(file, reading, rows)
     if exported.is_export(headings):
         reader = exported.ExportReader(file, reading, headings, is_text=kind in ("text", "tsv"))
         return "export", reader.ratings(chain(body, rest))
@@ -38,13 +41,28 @@ def read_ratings(
     return "table", TableReader(file, reading, columns).ratings(chain(body, rest))
 
 
-def read_scores(file: InputFile, reading: Reading) -> Iterator[Rating]:
-    """A metric's scores: the same table with no judge."""
+def read_scores(file: InputFile, reading: Reading, size: int) -> tuple[str, Iterator[Rating]]:
+    """The layout, which is `table`, `comet`, `metricx` or `list`, and a metric's scores.
+
+    `size` is the corpus's. A score with no `segment` is in the corpus's order, and None is a gap.
+    """
     file = unwrapped(file)
-    sample, rest = _filled_rows(file, format_of(file), limits.CORPUS_SEGMENTS)
+    kind = format_of(file)
+    if not file.hints.columns:
+        if found := metric_tools.read(file, kind):
+            return found
+        if listed := score_lists.read(file, kind, size):
+            return "list", listed
+    sample, rest = _filled_rows(file, kind, limits.CORPUS_SEGMENTS)
     headings, body = _split_at_header(file, sample)
     columns = Columns.of_metric(file, headings)
-    return TableReader(file, reading, columns).ratings(chain(body, rest))
+    return "table", TableReader(file, reading, columns).ratings(chain(body, rest))
+
+
+def is_metricx_output(file: InputFile) -> bool:
+    """Such scores count errors, so lower is better. mt-metrics-eval turns them round."""
+    file = unwrapped(file)
+    return not file.hints.columns and metric_tools.is_metricx(file, format_of(file))
 
 
 def _filled_rows(file: InputFile, kind: str, most: int) -> tuple[list[Cells], Iterator[Cells]]:

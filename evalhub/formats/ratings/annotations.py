@@ -6,16 +6,13 @@ from typing import Any
 from evalhub.formats import mqm
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings.records import Rating
+from evalhub.formats.records import Reading
 
 
-def read(file: InputFile) -> Iterator[Rating]:
+def read(file: InputFile, reading: Reading) -> Iterator[Rating]:
     """In two passes, so that only the errors are held, and not the texts."""
-    errors: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-    for _, values in mqm.annotations(file):
-        found = errors.setdefault(_subject(values), [])
-        if (error := mqm.error_of(values))["severity"] != "no-error":
-            found.append(error)
-    for line, values in mqm.annotations(file):
+    errors = _errors(file, reading)
+    for line, values in mqm.annotations(file, reading):
         if (subject := _subject(values)) in errors:
             system, segment, judge, document = subject
             rating = Rating(system, segment, judge, "mqm", None, line, document=document)
@@ -25,5 +22,24 @@ def read(file: InputFile) -> Iterator[Rating]:
             yield rating
 
 
+def _errors(file: InputFile, reading: Reading) -> dict[tuple[str, ...], list[dict[str, Any]]]:
+    errors: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    unrateable = set()
+    for line, values in mqm.annotations(file, reading):
+        if not values["rater"]:
+            if values["severity"].strip():
+                raise file.error("it has no rater.", line)
+            continue  # such a row only carries a translation and its metrics
+        found = errors.setdefault(_subject(values), [])
+        if mqm.label(values["severity"]) == "unrateable":
+            unrateable.add(_subject(values))
+        elif error := mqm.error_of(values):
+            found.append(error)
+    for subject in unrateable:
+        reading.notice(file, "what a rater marked as unrateable is left out.")
+        del errors[subject]
+    return errors
+
+
 def _subject(values: dict[str, str]) -> tuple[str, ...]:
-    return values["system"], values["seg_id"], values["rater"], values["doc"]
+    return values["system"], values["segment"], values["rater"], values["doc"]

@@ -48,11 +48,16 @@ def plain(heading: str) -> str:
     return " ".join(re.split(r"[\s_-]+", words.strip()))
 
 
+def usual_role(heading: str) -> str:
+    word = plain(heading)
+    return _USUAL_ROLES.get(word) or _RARER_ROLES.get(word, "")
+
+
 def header_score(cells: list[str]) -> int:
     """How many different roles the row names."""
-    words = [plain(cell) for cell in cells if len(cell) < 100]
-    roles = {_USUAL_ROLES.get(word) or _RARER_ROLES.get(word) for word in words} - {None}
-    return len(roles) + any(map(_ONE_JUDGE.fullmatch, words))
+    short = [cell for cell in cells if len(cell) < 100]
+    roles = set(map(usual_role, short)) - {""}
+    return len(roles) + any(_ONE_JUDGE.fullmatch(plain(cell)) for cell in short)
 
 
 class Columns:

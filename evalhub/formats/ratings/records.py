@@ -40,7 +40,7 @@ class Rating:
     judge: str
     criterion: str
     score: float | None
-    """None for MQM, whose score follows from its errors, and for an exported skip or tie."""
+    """None for MQM, whose score follows from its errors, an exported skip or tie, and a gap."""
     line: int
     kind: str = "first"
     document: str = ""
@@ -54,6 +54,11 @@ class Rating:
     translation: str | None = None
     """The text that was judged, if the file says."""
     origin: Origin | None = None
+
+    @classmethod
+    def of_metric(cls, system: str, score: float | None, line: int) -> "Rating":
+        """Until it is given a segment, its place among its system's scores tells that."""
+        return cls(system, "", "", "", score, line)
 
 
 _as_values = attrgetter(*(one.name for one in fields(Rating)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from evalhub.formats.delimited import Cells
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings import appraise
-from evalhub.formats.ratings.cells import number, spans_in, yes_or_no
+from evalhub.formats.ratings.cells import is_blank, number, spans_in, yes_or_no
 from evalhub.formats.ratings.columns import ROLES, Columns, ScoreColumn
 from evalhub.formats.ratings.records import IDENTICAL, Rating
 from evalhub.formats.records import Reading
@@ -13,7 +13,6 @@ from evalhub.formats.records import Reading
 _KINDS = appraise.KINDS | {"": "first", "SYSTEM": "first", "BAD_REF": "control"}
 _KINDS |= {kind.upper(): kind for kind in ("first", "repeat", "control")}
 _KINDS |= dict.fromkeys(["LATE", IDENTICAL.upper()])
-_NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 
 Row = dict[str, str]
 
@@ -45,7 +44,7 @@ class TableReader:
 
     def _ratings_in(self, row: Row, cells: list[str], line: int) -> list[Rating]:
         kind = self._kind(row, line)
-        scored = [one for one in self.columns.scores if _has_score(cells[one.at])]
+        scored = [one for one in self.columns.scores if not is_blank(cells[one.at])]
         if not scored:
             self.reading.notice(self.file, "rows with no score are left out.")
         elif not kind:
@@ -79,7 +78,7 @@ class TableReader:
         rating.document = row["document"]
         rating.group = row["group"]
         rating.comment = row["comment"]
-        if row["seconds"].lower() not in _NO_SCORE:
+        if not is_blank(row["seconds"]):
             rating.seconds = number(self.file, row["seconds"], "time", line)
         if row["spans"]:
             rating.spans = spans_in(self.file, row["spans"], line)
@@ -88,7 +87,3 @@ class TableReader:
         if row["excluded"]:
             rating.excluded = yes_or_no(self.file, row["excluded"], "excluded", line)
         return rating
-
-
-def _has_score(cell: str) -> bool:
-    return cell.strip().lower() not in _NO_SCORE
