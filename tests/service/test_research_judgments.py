@@ -175,6 +175,13 @@ def test_a_pairwise_dump_gives_two_scores_a_row(corpus, take):
     assert means(corpus, "da") == {"old": 30, "new": 90}
 
 
+def test_appraises_titles_are_skipped_but_a_first_row_of_an_unknown_kind_is_not(take):
+    row = "j,old,3,TGT,deu,eng,20"
+    assert take(["Wave 1", "March", row]).added == 1
+    with pytest.raises(InputError, match="line 1: it is not a row of an Appraise export"):
+        take([row.replace("TGT", "TGT?"), row])
+
+
 def test_items_count_from_0_within_their_passage(take):
     rows = [(0, "doc3#2-2", False), (1, "doc4#1-2", False), (2, "doc4#1-2", True)]
     take([f"j,old,{item},TGT,deu,eng,50,{doc},{whole}" for item, doc, whole in rows])

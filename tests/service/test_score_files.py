@@ -80,7 +80,7 @@ def test_a_line_that_comets_output_lacks_is_a_gap(read):
     ("lines", "message"),
     [
         (printed("a", [1, 2, 3, 4]), "line 4: its segments count from 0, so 3 is past the 3"),
-        (["a\tscore: 0.8000"], "only systems' scores"),
+        (["a\tscore: 0.8000"], "no line has a segment's score"),
         (printed("x/a", [1, 2, 3]) + printed("y/a", [1, 2, 3]), "second score for segment 1"),
     ],
 )

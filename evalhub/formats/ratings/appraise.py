@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from evalhub.formats.delimited import Cells
@@ -18,6 +18,7 @@ KINDS = {"TGT": "first", "CHK": "repeat", "BAD": "control", "REF": None}
 _TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda", "истина"}
 _FALSE = {"false", "falsch", "faux", "falso", "onwaar", "fałsz", "ложь"}
 _SPANS = re.compile(r"\[\s*[\]{]|\{")
+_TIME = re.compile(r"\d[\d\s.,E+]*")
 
 
 class _Timed(NamedTuple):
@@ -63,7 +64,7 @@ def dump_as_export(headings: list[str], rows: Iterable[Cells], reading: Reading)
 def read(file: InputFile, reading: Reading, rows: Iterator[Cells]) -> list[Rating]:
     """As WMT takes it: no tutorials or fillers, and a judge's latest rating of an item."""
     found = []
-    for line, padded in dropwhile(lambda row: not _has_kind(row[1]), rows):
+    for line, padded in dropwhile(_is_title, rows):
         if not _has_kind(padded):
             raise file.error("it is not a row of an Appraise export.", line)
         cells = [cell.strip() for cell in padded]
@@ -72,6 +73,11 @@ def read(file: InputFile, reading: Reading, rows: Iterator[Cells]) -> list[Ratin
         else:
             found.append(_timed_rating(file, cells, line))
     return _latest(found)
+
+
+def _is_title(row: Cells) -> bool:
+    _, cells = row
+    return not (_has_kind(cells) or (len(cells) >= 7 and is_number(cells[6])))
 
 
 def _latest(found: list[_Timed]) -> list[Rating]:
@@ -119,10 +125,9 @@ def _timed_rating(file: InputFile, cells: list[str], line: int) -> _Timed:
     if rest and _SPANS.match(rest[0]):
         rating.criterion = "esa"
         rating.spans = spans_in(file, rest.pop(0), line)
-    pairs = enumerate(pairwise(rest))
-    times_at = next((at for at, pair in pairs if all(map(is_number, pair))), len(rest))
-    rating.comment = "; ".join(cell for cell in rest[:times_at] if not is_blank(cell))
-    times = [number(file, cell, "time", line) for cell in rest[times_at : times_at + 2]]
-    started, finished = times or (0, 0)
+    remarks = list(takewhile(lambda cell: not _TIME.fullmatch(cell), rest))
+    rating.comment = "; ".join(cell for cell in remarks if not is_blank(cell))
+    times = [number(file, x, "time", line) for x in rest[len(remarks) :][:2] if not is_blank(x)]
+    started, finished = times if len(times) == 2 else (0, 0)
     rating.seconds = finished - started if finished > started else None
     return _Timed(rating, finished)

@@ -14,9 +14,9 @@ from evalhub.formats.ratings.records import Rating
 from evalhub.formats.ratings.score_lists import TEXT_FORMATS
 
 # COMET parts its fields by tabs, which a terminal or a spreadsheet may have replaced.
-_PARTING = ' \t,;|"'
+_PARTING = ' \xa0\t,;|"'
 _PRINTED_SCORE = re.compile(
-    rf"\bSegment ([0-9]{{1,12}})[{_PARTING}]+score: *([^{_PARTING}]*(?:,[0-9]+)?)", re.IGNORECASE
+    rf"\bSegment\s([0-9]{{1,12}})[{_PARTING}]+score:\s*([^{_PARTING}]*(?:,[0-9]+)?)", re.IGNORECASE
 )
 _PRINTED_MEAN = re.compile(r"\tscore: -?[0-9]")
 _LISTS_BY_NAME = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*+"\s*:\s*\[\s*\{')
@@ -32,7 +32,7 @@ def read(file: InputFile, kind: str) -> tuple[str, Iterator[Rating]] | None:
     if _PRINTED_SCORE.search(start):
         return "comet", _comet_printed(file)
     if _PRINTED_MEAN.search(start):
-        raise file.error("it has only systems' scores. Run COMET without --only_system.")
+        raise file.error("no line has a segment's score. Did COMET run with --only_system?")
     return None
 
 
