@@ -46,9 +46,12 @@ def _as_text(found: previews.JudgmentsPreview) -> str:
     for row in found["rows"]:
         judge = f" by {row['judge']}" if row["judge"] else ""
         document = f", in {row['document']}" if row["document"] else ""
+        place = f"segment {row['segment']}{document}"
+        if row["whole_document"]:
+            place = f"all of {row['document']}, which begins:"
         lines.append(
             f"\nLine {row['line']}: {row['criterion']} {previews.answer_in(row)}{judge}, "
-            f"for {row['version']}, segment {row['segment']}{document}"
+            f"for {row['version']}, {place}"
         )
         lines += [f"  {_cut(text)}" for text in (row["source"], row["translation"]) if text]
     return "\n".join(lines)

@@ -94,6 +94,7 @@ def _read(
         scoring.Options(reading.target, options.tokeniser, lowercase, normalise, table, terms),
         sources=[row.source for row in rows] if options.source else None,
         documents=[(r.domain, r.document) for r in rows] if any(r.document for r in rows) else None,
+        excluded=[at for at, row in enumerate(rows) if row.excluded],
     )
     say(*reading.notices)
     return testset, texts

@@ -20,9 +20,7 @@ from evalhub.exchange.judgments import import_judgments
 from evalhub.exchange.mixups import Confirm
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
-from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
-from evalhub.formats.readers import unwrapped
 from evalhub.formats.records import Reading, Row
 from evalhub.formats.targets import Targets
 from evalhub.jobs.models import Job
@@ -97,8 +95,9 @@ def import_corpus(
     changed += [f"added {x.submission.version}" for x in outputs.values() if x.is_new]
     if writer.is_new or changed:
         record("Imported", corpus)
-    if file and format_of(unwrapped(file)) == "mqm":
+    if file and reading.has_judgments:
         judged = import_judgments(corpus, file)
+        reading.notices |= dict.fromkeys(judged.notices)
         if judged.added or judged.revised:
             changed.append("judgments")
     jobs, notices = queue_scoring(corpus), list(reading.notices)

@@ -9,7 +9,7 @@ from django.db import transaction
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.exchange.judgments import Imported, Importer, Options
-from evalhub.exchange.previews import ROWS, PreviewColumn
+from evalhub.exchange.previews import ROWS, PreviewColumn, columns_of
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings.records import Rating
 from evalhub.judging.intake import PLAIN_CAMPAIGN, folded
@@ -29,6 +29,8 @@ class LandedRow(TypedDict):
 
     line: int
     segment: int
+    whole_document: bool
+    """If so, the segment and its texts are only the document's first."""
     document: str
     source: str
     version: str
@@ -76,8 +78,8 @@ def preview(corpus: Corpus, file: InputFile, **options: Any) -> JudgmentsPreview
     is_read = bool(importer.ratings)
     found: JudgmentsPreview = {
         "format": importer.format,
-        "columns": [{"heading": x.heading, "role": x.role} for x in importer.reading.columns],
-        "numbering": importer.placed.words if importer.placed else "",
+        "columns": columns_of(importer.reading),
+        "numbering": _numbering(importer),
         "rows": [_landed(importer, *row) for row in islice(importer.numbered(), ROWS)],
         "versions": _versions(importer) if is_read else [],
         "judges": _judges(importer) if is_read else [],
@@ -93,6 +95,13 @@ def preview(corpus: Corpus, file: InputFile, **options: Any) -> JudgmentsPreview
     return found
 
 
+def _numbering(importer: Importer) -> str:
+    if not importer.placed:
+        return ""
+    by_segment = any(scores.first.segment for scores in importer.survey.criteria.values())
+    return importer.placed.words if by_segment else "None: each row judges a whole document"
+
+
 def _landed(importer: Importer, rating: Rating, number: int) -> LandedRow:
     corpus, submissions = importer.corpus, importer.versions.found[rating.system]
     segment = corpus.segments.get(number=number)
@@ -100,6 +109,7 @@ def _landed(importer: Importer, rating: Rating, number: int) -> LandedRow:
     return {
         "line": rating.line,
         "segment": number,
+        "whole_document": not rating.segment,
         "document": document.name if corpus.documents_marked else "",
         "source": segment.text,
         "version": ", ".join(str(one.version) for one in submissions),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import PurePath
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -24,7 +25,7 @@ from evalhub.formats.ratings import read_ratings
 from evalhub.formats.ratings.records import Origin, Rating, Ratings
 from evalhub.formats.records import Reading
 from evalhub.judging import restoring, services
-from evalhub.judging.intake import PLAIN_CAMPAIGN, Intake, Located, Roster
+from evalhub.judging.intake import PLAIN_CAMPAIGN, Intake, Located, Roster, folded
 from evalhub.judging.models import Campaign, Criterion, Judge
 from evalhub.judging.protocols import BUILT_IN, Protocol, parse_scale
 from scoring import InputError
@@ -66,6 +67,22 @@ def import_judgments(corpus: Corpus, file: InputFile, scale: str = "", **options
     else:
         transaction.set_rollback(True)  # a file that changes nothing leaves no trace
     return imported
+
+
+class _DocumentMeans:
+    """A judge's rows for the segments of one document are one judgment of it, and no repeats."""
+
+    def __init__(self) -> None:
+        self.groups: dict[tuple[object, ...], tuple[Located, list[float]]] = {}
+
+    def add(self, row: Located) -> None:
+        rating = row.rating
+        key = folded(rating.judge), rating.criterion, rating.kind, row.submission, row.number
+        self.groups.setdefault(key, (row, []))[1].append(rating.score or 0)
+
+    def means(self) -> Iterator[Located]:
+        for first, scores in self.groups.values():
+            yield first._replace(rating=replace(first.rating, score=fmean(scores)))
 
 
 class Importer:
@@ -208,7 +225,7 @@ class Importer:
         if scale.protocol.whole_documents and first.segment and not first.origin:
             self._notice(
                 f"{name} is judged by whole documents, so each row counts for its segment's "
-                "document, and the rows of one document are averaged."
+                "document, and a judge's rows for one document are averaged."
             )
         if scale.protocol.widget == "pair" and first.origin and not first.origin.protocol:
             self._notice(f"it lacks the ties of identical texts, so {name} is without them.")
@@ -227,17 +244,21 @@ class Importer:
 
     def _plain_ratings(self) -> Iterator[Located]:
         documents, starts = self.locator.document_numbers, self.locator.document_starts
+        by_document = _DocumentMeans()
         for rating, number in self.numbered():
             if rating.origin and rating.origin.campaign != PLAIN_CAMPAIGN:
                 continue
             protocol = self.scales[PLAIN_CAMPAIGN, rating.criterion].protocol
             document = int(documents[number - 1])
-            if protocol.whole_documents and not rating.origin:
-                number = int(starts[document - 1])
             if rating.score is None:
                 rating.score = self._penalty(protocol, rating)
             for submission in self.versions.found[rating.system]:
-                yield Located(rating, submission.pk, number, document)
+                if protocol.whole_documents and rating.segment and not rating.origin:
+                    first = int(starts[document - 1])
+                    by_document.add(Located(rating, submission.pk, first, document))
+                else:
+                    yield Located(rating, submission.pk, number, document)
+        yield from by_document.means()
 
     def _penalty(self, protocol: Protocol, rating: Rating) -> float:
         try:

@@ -100,16 +100,17 @@ def _preview(reading: Reading, read: Callable[[], Iterable[Row]]) -> Preview:
     return {
         "source_language": reading.source,
         "target_language": reading.target,
-        "columns": [
-            {"heading": one.heading, "role": one.role, "version": one.version}
-            for one in reading.columns
-        ],
+        "columns": columns_of(reading),
         "headings": headings,
         "rows": [[row.get(heading, "") for heading in headings] for row in cells],
         "notices": list(reading.notices),
         "warnings": [],
         "problem": problem,
     }
+
+
+def columns_of(reading: Reading) -> list[PreviewColumn]:
+    return [{"heading": x.heading, "role": x.role, "version": x.version} for x in reading.columns]
 
 
 def _cells(row: Row) -> dict[str, str]:

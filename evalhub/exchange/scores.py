@@ -14,6 +14,7 @@ from evalhub.corpora.services import as_testset
 from evalhub.exchange.naming import Versions
 from evalhub.exchange.score_files import scores_by_version
 from evalhub.formats.files import InputFile
+from evalhub.formats.ratings import is_metricx_output
 from evalhub.formats.records import Reading
 from evalhub.scores import imported
 from evalhub.scores.models import ImportedMetric
@@ -56,6 +57,8 @@ def import_scores(
         if gaps := np.count_nonzero(np.isnan(values)):
             share = f"{gaps:,} of {len(values):,} segments"
             reading.notice(file, f"{submission.version} has no score for {share}.")
+    if lower_is_better is None and is_metricx_output(file):
+        lower_is_better = True
     metric_row = _metric(corpus, name, lower_is_better, list(tables))
     testset = as_testset(locked(corpus))
     for submission, values in tables.items():

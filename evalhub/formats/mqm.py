@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from evalhub.formats import archives, delimited, limits, xlsx
+from evalhub.formats import archives, delimited, limits, sheet_cells, xlsx
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.files import InputFile, limited
 from evalhub.formats.records import Reading, Row
@@ -46,15 +46,15 @@ def _known_headings(cells: list[str]) -> int:
     return len(HEADINGS.intersection(_names(cells)))
 
 
-def _rows(file: InputFile) -> Iterator[Cells]:
+def _rows(file: InputFile, reading: Reading) -> Iterator[Cells]:
     if archives.is_zip(file):
-        return xlsx.rows(file, _known_headings)
+        return sheet_cells.as_shown(file, reading, xlsx.rows(file, _known_headings))
     return delimited.rows(file, True, _known_headings)
 
 
 def annotations(file: InputFile, reading: Reading) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells under `HEADINGS` and `segment`."""
-    rows = (row for row in _rows(file) if "".join(row[1]).strip(" `"))
+    rows = (row for row in _rows(file, reading) if "".join(row[1]).strip(" `"))
     headers = (cells for _, cells in islice(rows, SAMPLE_ROWS) if _known_headings(cells) > 1)
     header = next(headers, [])
     headings = _names(header)
@@ -84,6 +84,7 @@ def label(text: str) -> str:
 
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:
     """The corpus. A human translation is both a reference and a system."""
+    reading.has_judgments = True
     documents: dict[str, dict[str, Row]] = {}
     for line, fields in annotations(file, reading):
         document, key, system = fields["doc"], fields["segment"], fields["system"]

@@ -64,6 +64,8 @@ class Reading:
     but output that was made from the whole file has a line for each."""
     carries_codes: set[str] = field(default_factory=set)
     """The names of the files whose format has inline codes, so that one which is absent is lost."""
+    has_judgments: bool = False
+    """Whether a corpus's file holds those too."""
     version: str = ""
     """The `SYSTEM@VERSION` whose output is wanted, which a column may be headed by."""
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
-from evalhub.formats import delimited, limits, sheet_cells, xlsx
+from evalhub.formats import delimited, limits, mqm, sheet_cells, xlsx
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.files import InputFile
 from evalhub.formats.headings import NOT_TEXTS, Meaning, chosen_columns, meaning_of
@@ -27,6 +27,9 @@ def read(kind: str, file: InputFile, reading: Reading, short_texts: bool = False
     rows = cells_of(file, kind, lambda cells: _known_headings(cells, file, reading))
     sample = _first_filled(rows)
     if not sample:
+        return
+    if not file.hints.columns and any(mqm.has_headings(cells) for _, cells in sample):
+        yield from mqm.read(file, reading)
         return
     header = _find_header(sample, file, reading, short_texts)
     if header is None:

@@ -83,7 +83,7 @@ class Targets:
             how = HOW_TO_CHOOSE if self.reading.columns else "Use one of those names."
             raise self.file.error(f"it has several translations: {listed}. {how}")
         if not choices:
-            raise self.file.error("it has no translations.")
+            raise self.file.error(" ".join(["it has no translations.", *self.reading.notices]))
         return choices[0]
 
     def in_order(

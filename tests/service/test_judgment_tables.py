@@ -195,7 +195,7 @@ def test_rows_of_one_document_count_once_where_whole_documents_are_judged(corpus
     services.create_campaign(corpus, "c", ["usability"], sample=1)
     take(corpus, sheet("usability", [5, 5, 2]))
     [entry] = result(corpus, "usability")["systems"]
-    assert (entry["segments"], entry["mean"]) == (2, 3.5)
+    assert (entry["segments"], entry["n"], entry["mean"]) == (2, 2, 3.5)
 
 
 def test_a_table_of_documents_needs_no_segments(corpus):

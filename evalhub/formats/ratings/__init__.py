@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain, islice
 
-from evalhub.formats import jsonl, limits, mqm, tables
+from evalhub.formats import jsonl, limits, mqm, sheet_cells, tables
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile, limited
@@ -38,7 +38,7 @@ def read_ratings(
         reader = exported.ExportReader(file, reading, headings, is_text=kind in ("text", "tsv"))
         return "export", reader.ratings(chain(body, rest))
     columns = Columns.of_judgments(file, reading, headings, criteria)
-    return "table", TableReader(file, reading, columns).ratings(chain(body, rest))
+    return "table", _table(file, reading, columns, chain(body, rest))
 
 
 def read_scores(file: InputFile, reading: Reading, size: int) -> tuple[str, Iterator[Rating]]:
@@ -56,7 +56,17 @@ def read_scores(file: InputFile, reading: Reading, size: int) -> tuple[str, Iter
     sample, rest = _filled_rows(file, kind, limits.CORPUS_SEGMENTS)
     headings, body = _split_at_header(file, sample)
     columns = Columns.of_metric(file, headings)
-    return "table", TableReader(file, reading, columns).ratings(chain(body, rest))
+    return "table", _table(file, reading, columns, chain(body, rest))
+
+
+def _table(
+    file: InputFile, reading: Reading, columns: Columns, rows: Iterable[Cells]
+) -> Iterator[Rating]:
+    if format_of(file) == "xlsx":
+        numbers = {at for at, role in enumerate(columns.roles) if role == "seconds"}
+        numbers |= {score.at for score in columns.scores}
+        rows = sheet_cells.as_shown(file, reading, rows, scores=numbers)
+    return TableReader(file, reading, columns).ratings(rows)
 
 
 def is_metricx_output(file: InputFile) -> bool:
