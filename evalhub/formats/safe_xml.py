@@ -1,7 +1,7 @@
 """XML read element by element, in bounded memory, with no entity expanded and nothing fetched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,17 +12,18 @@ from evalhub.formats.files import InputFile
 
 Element = Any  # lxml's types do not tell elements from comments
 XML_NAMESPACE = "{http://www.w3.org/XML/1998/namespace}"
-_XML_LANG = f"{XML_NAMESPACE}lang"
+_XML_LANG = f"{XML_NAMESPACE}lang".encode()  # lxml would encode it for every look-up
 _REFERENCE = re.compile("&(?!#|(amp|lt|gt|quot|apos);)")
-_CODES = {"bpt", "ept", "ph", "it", "ut", "x", "bx", "ex", "sc", "ec", "sm", "em"}
-CHARACTER_CODE = "x-codepoint"
-"""The type of the TMX placeholder for a character that XML cannot hold."""
+_VERBATIM_ENDS = {"<![CDATA[": "]]>", "<!--": "-->"}
+_LONGEST_TAG = 2000
 
 
-def elements(file: InputFile, *names: str) -> Iterator[Element]:
-    """Each complete element of those names, in any namespace. It is freed once it has been used."""
+def elements(file: InputFile, *names: str, skipping: Sequence[str] = ()) -> Iterator[Element]:
+    """Each complete element of those names, in any namespace unless the name has one. It is freed
+    once it has been used. The content of the elements in `skipping` may be of any size."""
+    chunks = _emptied(file.chunks(), skipping) if skipping else file.chunks()
     parser = etree.XMLPullParser(
-        tag=[f"{{*}}{name}" for name in names],
+        tag=[name if name.startswith("{") else f"{{*}}{name}" for name in names],
         encoding="utf-8",  # the text is decoded already, whatever its declaration says
         resolve_entities=False,
         no_network=True,
@@ -30,13 +31,15 @@ def elements(file: InputFile, *names: str) -> Iterator[Element]:
         remove_comments=True,
         remove_pis=True,
     )
-    held, may_refer = 0, False
+    held, may_refer, has_begun = 0, False, False
     try:
-        for number, text in enumerate(file.chunks()):
+        for text in chunks:
+            text = text if has_begun else text.lstrip()
+            has_begun = has_begun or bool(text)
             held += len(text)
             _check_text(file, text, held)
             may_refer = may_refer or bool(_REFERENCE.search(text))
-            parser.feed((text if number else text.lstrip()).encode())
+            parser.feed(text.encode())
             if finished := [element for _, element in parser.read_events()]:
                 yield from (
                     map(partial(_without_entities, file), finished) if may_refer else finished
@@ -47,6 +50,41 @@ def elements(file: InputFile, *names: str) -> Iterator[Element]:
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",? ((use|try) XML_PARSE_HUGE.*|line \d+, column \d+)$", "", error.msg)
         raise file.error(f"it is not well-formed XML: {cause}.", error.lineno) from error
+
+
+def _emptied(chunks: Iterable[str], names: Sequence[str]) -> Iterator[str]:
+    """The text without the content of those elements, which the parser would hold whole."""
+    start_tag = rf"((?:\w+:)?(?:{'|'.join(names)}))(?:\s[^<>]*)?(?<!/)>"
+    opening = re.compile(rf"<(?:!\[CDATA\[|!--|{start_tag})")
+    closing: re.Pattern[str] | None = None
+    rest, is_skipped = "", False
+    for chunk in chunks:
+        text, at, kept = rest + chunk, 0, []
+        while True:
+            if not closing and (found := opening.search(text, at)):
+                end = found.end()
+                kept.append(text[at:end])
+                is_skipped = bool(found[1])
+                closing = re.compile(
+                    rf"</{found[1]}\s*>" if is_skipped else _VERBATIM_ENDS[found[0]]
+                )
+            elif closing and (found := closing.search(text, at)):
+                end = found.start()
+                kept.append(_line_breaks(text[at:end]) if is_skipped else text[at:end])
+                closing, is_skipped = None, False
+            else:
+                break
+            at = end
+        end = max(at, len(text) - _LONGEST_TAG)  # the chunk may end in the middle of a tag
+        kept.append(_line_breaks(text[at:end]) if is_skipped else text[at:end])
+        rest = text[end:]
+        yield "".join(kept)
+    yield rest
+
+
+def _line_breaks(text: str) -> str:
+    """A comment of as many lines, which the parser counts and does not keep."""
+    return "<!--" + "\n" * text.count("\n") + "-->"
 
 
 def _check_text(file: InputFile, text: str, held: int) -> None:
@@ -75,42 +113,4 @@ def local_name(element: Element) -> str:
 
 
 def language_of(element: Element) -> str:
-    return str(element.get(_XML_LANG) or element.get("lang") or "")
-
-
-def readable_text(element: Element | None) -> str:
-    """What a reader sees: the text inside formatting is kept, and the codes themselves are not."""
-    if element is None:
-        return ""
-    if not len(element):
-        return str(element.text or "")
-    parts = [element.text or ""]
-    waiting = list(reversed(element))  # a stack, since XML can nest deeper than Python's calls
-    while waiting:
-        next_one = waiting.pop()
-        if isinstance(next_one, str):
-            parts.append(next_one)
-            continue
-        waiting.append(next_one.tail or "")
-        if (stand_in := _stand_in(next_one)) is None:
-            parts.append(next_one.text or "")
-            waiting.extend(reversed(next_one))
-        else:
-            parts.append(stand_in)
-    return "".join(parts)
-
-
-def _stand_in(element: Element) -> str | None:
-    """What is read in place of a code. None for formatting, whose own text is read."""
-    name, kinds = local_name(element), (element.get(a) for a in ("type", "ctype", "subType"))
-    if name == "cp" or element.get("type") == CHARACTER_CODE:
-        code = element.get("hex") or element.text or ""
-        return (
-            chr(int(code, 16))
-            if re.fullmatch(r"0*(10[0-9A-Fa-f]{4}|[0-9A-Fa-f]{1,5})", code)
-            else "\ufffd"
-        )
-    if name not in _CODES:
-        return None
-    breaks_line = not {"lb", "xlf:lb"}.isdisjoint(kinds)
-    return str(element.get("equiv-text") or element.get("equiv") or " " * breaks_line)
+    return element.get(_XML_LANG) or element.get("lang") or ""

@@ -21,13 +21,13 @@ SAMPLES = {
     "tmx/test-match-stat-en-ca.tmx": ("", "en ca", 259, 259, 0),
     "tmx/test-multiple-tuv14.tmx": ("en-es", "en es", 3, 2, 0),
     "xliff-1.2/validators.de.xlf": ("", "en de", 116, 116, 1),
-    "xliff-1.2/validators.ja.xlf": ("", "en ja", 116, 116, 1),
-    "xliff-1.2/en-xx.xlf": ("en-fr", "en fr", 8, 3, 1),
+    "xliff-1.2/validators.ja.xlf": ("", "en ja", 116, 110, 1),  # six are untranslated copies
+    "xliff-1.2/en-xx.xlf": ("en-fr", "en fr", 7, 3, 1),  # and one is not to be translated
     "xliff-2.0/everything-core.xlf": ("", "en fr", 5, 2, 1),
     "xliff-2.0/sample1.xlf": ("", "en de", 1, 1, 1),
     "xliff-2.0/sourceOnly.xlf": ("en-fr", "en fr", 1, 0, 1),
     "xliff-2.0/withMatches.xlf": ("", "en fr", 1, 1, 1),
-    "xliff-2.0/withReorderedCodes.xlf": ("", "en fr", 9, 2, 1),
+    "xliff-2.0/withReorderedCodes.xlf": ("", "en fr", 2, 0, 1),  # only codes, or copies
     "po/af-pootle.po": ("en-af", "en af", 292, 292, 0),  # 288 messages and 4 plurals
 }
 
@@ -51,7 +51,7 @@ def test_languages_and_counts(sample, name):
     [
         ("tmx/test-match-stat-en-ca.tmx", tmx.tmxfile),
         ("tmx/ImportTest1I.tmx", tmx.tmxfile),
-        ("xliff-1.2/validators.ja.xlf", xliff.xlifffile),
+        ("xliff-1.2/validators.de.xlf", xliff.xlifffile),
     ],
 )
 def test_texts_are_those_that_another_reader_finds(data, sample, name, store):
