@@ -103,9 +103,9 @@ def _without_entities(file: InputFile, element: Element) -> Element:
 def _free(element: Element) -> None:
     """With all that comes before it."""
     element.clear()
-    for finished in (element, *element.iterancestors()):
-        while finished.getprevious() is not None:
-            del finished.getparent()[0]
+    for parent in element.iterancestors():
+        del parent[: parent.index(element)]
+        element = parent
 
 
 def local_name(element: Element) -> str:

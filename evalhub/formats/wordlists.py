@@ -18,7 +18,10 @@ _WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[.,' \u00a0\u202f]\d{3}){1,4}|\d{1,15})(
 
 
 def read_glossary(file: InputFile, reading: Reading) -> list[Term]:
-    kind, terms = _TABLES.get(format_of(file)), []
+    terms = []
+    kind = _TABLES.get(format_of(file))
+    if kind == "tsv" and "\t" not in next(file.chunks()):
+        kind = "csv"  # a glossary has two columns, so another separator parts them
     rows = tables.read(kind, file, reading, short_texts=True) if kind else rows_of(file, reading)
     for row in _limited(file, rows):
         check_row(file, row)
@@ -53,7 +56,7 @@ def read_background(file: InputFile) -> Background:
         numbers = [int(re.sub(r"\D", "", n[1])) for n in map(_WHOLE_NUMBER.fullmatch, counts) if n]
         if len(numbers) == 2:
             words[word] = numbers[0], numbers[1]
-        elif words and any(cells):
+        elif word == "*" or (words and any(cells)):
             raise file.error("each row must be a word, its count and its documents.", line)
     if "*" not in words:
         raise file.error("it needs a row * with the total words and documents.")

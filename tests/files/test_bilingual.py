@@ -5,7 +5,7 @@ from lxml import etree
 
 from evalhub.formats import tmx
 from evalhub.formats.records import Reading, Row
-from evalhub.formats.wordlists import read_glossary
+from evalhub.formats.wordlists import read_background, read_glossary
 from scoring import InputError
 from scoring.text.codes import Code, codes_of, with_codes
 from tests.files.reading import pairs, read
@@ -181,3 +181,13 @@ def test_the_preferred_term_comes_first():
 def test_words_in_a_note_are_no_status():
     notes = '<termNote type="usageNote">deprecated</termNote><termNote>Not deprecated</termNote>'
     assert target_term(notes, '<termNote type="usageNote">preferred</termNote>') == "first"
+
+
+def test_a_glossary_named_tsv_may_have_been_saved_with_semicolons():
+    terms = read_glossary(file_of("Tor;gate\nalte Tür;old door\n", "g.tsv"), Reading("de", "en"))
+    assert terms == [("Tor", "gate"), ("alte Tür", "old door")]
+
+
+def test_a_background_whose_totals_are_no_numbers_is_refused_at_their_line():
+    with pytest.raises(InputError, match="line 2: each row must be"):
+        read_background(file_of("word,count,documents\n*,#N/A,9\nTor,3,2\n", "b.csv"))
