@@ -1,8 +1,12 @@
 """Inline codes: the tags and placeholders of a translation tool, kept beside the plain text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypedDict
+
+_PLURAL_MESSAGES = ("plural", "selectordinal")
+_PLURAL_CASE = re.compile(r"zero|one|two|few|many|=\d+")
 
 
 class Code(NamedTuple):
@@ -75,12 +79,19 @@ def code_faults(source: Sequence[Code], output: Sequence[Code]) -> list[str]:
     >>> code_faults(pair, [Code(0, "close", "1"), Code(2, "alone", "2")])
     ['missing <1>', 'added <2/>']
     """
-    wanted, given = Counter(map(str, source)), Counter(map(str, output))
+    wanted, given = _counted(source), _counted(output)
     faults = [f"missing {code}" for code in (wanted - given).elements()]
     faults += [f"added {code}" for code in (given - wanted).elements()]
     # Some formats let pairs overlap, so only what the source nests well must be nested well.
     faults += [f"badly nested <{name}>" for name in sorted(_tangled(output) - _tangled(source))]
     return faults
+
+
+def _counted(codes: Sequence[Code]) -> Counter[str]:
+    """Each language has plural cases of its own, which repeat the codes inside them."""
+    if any(code.name in _PLURAL_MESSAGES for code in codes):
+        return Counter({str(code): 1 for code in codes if not _PLURAL_CASE.fullmatch(code.name)})
+    return Counter(map(str, codes))
 
 
 def code_warnings(segments: Iterable[tuple[int, str, str]]) -> list[str]:

@@ -136,3 +136,14 @@ def test_a_judge_sees_no_codes_if_one_version_could_have_none(shop):
     submit(shop, "mt@text", file_of(PLAIN))
     items = shown_to_a_judge(shop, "mt@kept", "mt@text")
     assert [item["codes"] for item in items] == [{}] * 12
+
+
+def test_a_languages_own_plural_cases_are_no_fault(project):
+    def message(*cases):
+        inner = " ".join(f'{case} {{<x id="N"/> files}}' for case in cases)
+        return f"{{VAR_PLURAL, plural, {inner}}}"
+
+    file = xliff_of([message("=1", "other")], [message("one", "few", "many", "other")])
+    corpus = imports.import_corpus(project, "app", file=file_of(file, "a.xlf")).corpus
+    submit(corpus, "mt@1", file_of(file, "a.xlf"))
+    assert compare(pair_named(corpus, "mt@1", "mt@1"))["checks"]["codes"]["new"] == 0
