@@ -22,10 +22,6 @@ class Member(NamedTuple):
     open: Callable[[], InputFile]
 
 
-def is_zip(file: InputFile) -> bool:
-    return file.rewound().read(4) in (b"PK\x03\x04", b"PK\x05\x06")
-
-
 def is_workbook(file: InputFile) -> bool:
     return any(entry.filename == "xl/workbook.xml" for entry in _opened_zip(file).infolist())
 

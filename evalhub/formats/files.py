@@ -15,7 +15,7 @@ from typing import IO, TypeVar
 
 import chardet
 
-from evalhub.formats import limits
+from evalhub.formats import binaries, limits, mixed_encodings
 from evalhub.formats.hints import Hints
 from scoring import InputError
 
@@ -104,12 +104,10 @@ class InputFile:
             yield text if offset else text.removeprefix("\ufeff")
 
     def _refuse_mixed(self, data: bytes, line: int) -> None:
-        """One stray byte makes UTF-8 pass for a code page, which would garble all its accents."""
-        text = data.decode(errors="replace")
-        stray = text.count("\ufffd")
-        if len(text) - len(text.encode("ascii", "ignore")) - stray > 3 * stray + 2:
-            line += text.count("\n", 0, max(text.find("\ufffd"), 0))
-            raise self.error("the file mixes UTF-8 with another encoding. Save it as UTF-8.", line)
+        before = mixed_encodings.lines_before_mixture(data, self.encoding)
+        if before is not None:
+            cause = "the file mixes UTF-8 with another encoding. Save it as UTF-8."
+            raise self.error(cause, line + before)
 
     def whole_text(self) -> str:
         if self.size > limits.IN_MEMORY_BYTES:
@@ -119,6 +117,8 @@ class InputFile:
 
     @cached_property
     def encoding(self) -> str:
+        if cause := binaries.why_not_text(self.stream, self.suffix):
+            raise self.error(cause)
         if self.hints.encoding:
             try:
                 "a".encode(self.hints.encoding)

@@ -9,6 +9,8 @@ READ_FORMATS = (
     "tsv",
     "xlsx",
     "jsonl",
+    "parquet",
+    "fairseq",
     "wmt",
     "sgml",
     "tmx",
@@ -17,6 +19,8 @@ READ_FORMATS = (
     "tbx",
     "mqm",
 )
+OBJECT_FORMATS = ("jsonl", "parquet")
+"""Those that `jsonl.objects` reads. `jsonl` stands for any JSON."""
 WRITE_FORMATS = ("jsonl", "csv", "xlsx", "text", "tmx")
 HINTED_FILES = ("file", "source", "references")
 """The arguments that hints are about; a glossary or documents file beside them is not."""
@@ -33,4 +37,4 @@ class Hints:
     header: bool | None = None
     """Whether a table has a header row."""
     columns: Sequence[str] = ()
-    """Each is `ROLE=COLUMN`, with the column's heading or its number from 1."""
+    """Each is `ROLE=COLUMN`, with the column's heading, dotted name or number from 1."""

@@ -5,10 +5,11 @@ from functools import partial
 
 from evalhub.formats import (
     archives,
+    fairseq,
     folders,
-    jsonl,
     limits,
     mqm,
+    object_rows,
     po,
     sgml,
     tables,
@@ -26,7 +27,9 @@ READERS: dict[str, Callable[[InputFile, Reading], Iterator[Row]]] = {
     "csv": partial(tables.read, "csv"),
     "tsv": partial(tables.read, "tsv"),
     "xlsx": partial(tables.read, "xlsx"),
-    "jsonl": jsonl.read,
+    "jsonl": object_rows.read,
+    "parquet": object_rows.read,
+    "fairseq": fairseq.read,
     "wmt": wmt_xml.read,
     "sgml": sgml.read,
     "tmx": tmx.read,
