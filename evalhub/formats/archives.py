@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from evalhub.formats import limits
+from evalhub.formats import binaries, limits
 from evalhub.formats.files import GZIP_MAGIC, InputFile, megabytes, spooled
 
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
@@ -20,6 +20,10 @@ class Member(NamedTuple):
     path: PurePosixPath
     """Without the folders that all members share."""
     open: Callable[[], InputFile]
+
+
+def is_zip(file: InputFile) -> bool:
+    return binaries.is_zip(file.stream)
 
 
 def is_workbook(file: InputFile) -> bool:

@@ -31,7 +31,7 @@ def format_of(file: InputFile) -> str:
         raise file.error(cause)
     if binaries.is_parquet(file.stream):
         return "parquet"
-    if binaries.is_zip(file.stream):
+    if archives.is_zip(file):
         return "xlsx" if archives.is_workbook(file) else "folder"
     if chosen := file.hints.format:
         if chosen not in READ_FORMATS:

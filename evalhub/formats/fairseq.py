@@ -12,11 +12,11 @@ from evalhub.formats.files import InputFile
 from evalhub.formats.records import UNNAMED_SYSTEM, Reading, Row, reference_name
 from evalhub.formats.spool import sorted_on_disk
 
-_LOG_PROBABILITY = r"-\d+(?:\.\d+)?(?:e-\d+)?(?=\t)|-\d+\.\d+|0\.0+|-inf|nan"
+_LOG_PROBABILITY = r"-\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?=\t)|-\d+\.\d+|0\.0+|-inf|nan"
 _SCORED_LINE = re.compile(rf"\n[HD]-\d+\t(?:{_LOG_PROBABILITY})\t")
 _BARE_LINE = re.compile(r"[STHD]-\d+\t[^\t]*")
 _LINE = re.compile(r"([STHD])-(\d{1,15})(?:\t(.*))?")
-_SCORE = re.compile(rf"({_LOG_PROBABILITY}|\d+(?:\.\d+)?(?=\t))(?:\t|$)")
+_SCORE = re.compile(rf"({_LOG_PROBABILITY})(?:\t|$)|[^\t]*\t(?=.)")
 
 
 class _Line(NamedTuple):
@@ -55,9 +55,9 @@ def _lines(file: InputFile) -> Iterator[tuple[int, _Line]]:
         letter, number, text = found.groups("")
         score = -math.inf
         if letter in "HD" and (scored := _SCORE.match(text)):
-            score = float(scored[1])
+            score = float(scored[1] or score)
             text = text[scored.end() :]
-        yield int(number), _Line(letter, score, text, line)
+        yield int(number), _Line(letter, score, text.rstrip("\t"), line)
 
 
 def _row(file: InputFile, reading: Reading, lines: Iterable[_Line]) -> Row:

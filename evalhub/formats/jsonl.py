@@ -42,6 +42,8 @@ def _one_a_line(file: InputFile) -> Objects:
         try:
             parsed, end = DECODER.raw_decode(text)
         except json.JSONDecodeError as error:
+            if text.startswith("```"):  # pasted from a chat or a wiki
+                continue
             raise file.error(f"it is not one JSON object: {error.msg}.", line) from error
         except RecursionError as error:
             raise file.error("it is nested too deeply.", line) from error

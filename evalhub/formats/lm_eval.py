@@ -35,9 +35,9 @@ def segments(file: InputFile, samples: Objects) -> tuple[Objects, dict[str, Mean
 
 
 def _place(file: InputFile, line: int, fields: Fields) -> int:
-    if not re.fullmatch("[0-9]{1,15}", str(fields.get("doc_id"))):
+    if not (whole := re.fullmatch(r"([0-9]{1,15})(\.0)?", str(fields.get("doc_id")))):
         raise file.error("its doc_id is not a whole number.", line)
-    return int(fields["doc_id"])
+    return int(whole[1])
 
 
 def _merged(file: InputFile, group: list[_Sample], has_filters: bool) -> _Sample:

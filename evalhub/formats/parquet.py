@@ -26,12 +26,17 @@ def _rows(file: InputFile) -> Iterator[dict[str, Any]]:
     try:
         # Without a buffer's size, each column of a whole row group is read at once.
         table = ParquetFile(file.rewound(), buffer_size=limits.MEGABYTE, pre_buffer=False)
+        # Python has no type for the nanoseconds that pandas writes.
+        schema = pyarrow.schema(
+            field.with_type(pyarrow.string()) if pyarrow.types.is_timestamp(field.type) else field
+            for field in table.schema_arrow
+        )
         for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
             unpacked += batch.nbytes
             if unpacked > limits.FILE_BYTES:
                 limit = megabytes(limits.FILE_BYTES)
                 raise file.error(f"unpacked, it is larger than the limit of {limit}.")
-            yield from batch.to_pylist(maps_as_pydicts="strict")
+            yield from batch.cast(schema).to_pylist(maps_as_pydicts="strict")
     except InputError:
         raise
     except (pyarrow.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:

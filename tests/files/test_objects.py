@@ -122,6 +122,14 @@ def test_parquet_gives_the_objects_that_json_would():
     assert fields == {"id": "7", "refs": ["a", "b"], "ok": True, "score": None, "raw": "é"}
 
 
+def test_a_time_in_nanoseconds_does_not_stop_parquet():
+    times = pyarrow.array([1], pyarrow.timestamp("ns"))
+    parquet.write_table(
+        pyarrow.table({"source": ["a"], "ref": ["b"], "at": times}), out := io.BytesIO()
+    )
+    assert pairs(file_of(out.getvalue())) == [("a", "b")]
+
+
 def test_damaged_parquet_is_named():
     with pytest.raises(InputError, match="cannot be read as Parquet"):
         read(file_of(parquet_of(RECORDS)[:-20]))
