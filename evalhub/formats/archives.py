@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from evalhub.formats import limits
+from evalhub.formats import binaries, limits
 from evalhub.formats.files import GZIP_MAGIC, InputFile, megabytes, spooled
 
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
@@ -23,7 +23,7 @@ class Member(NamedTuple):
 
 
 def is_zip(file: InputFile) -> bool:
-    return file.rewound().read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    return binaries.is_zip(file.stream)
 
 
 def is_workbook(file: InputFile) -> bool:
