@@ -14,10 +14,11 @@ from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.figures import figure
 from evalhub.formats.files import InputFile
-from evalhub.formats.records import Reading
+from evalhub.formats.records import Reading, Row
 from evalhub.formats.targets import Targets
 from scoring.checks import inspect
 from scoring.stats.units import few_documents_note
+from scoring.text.codes import code_warnings, codes_of
 from scoring.text.languages import default_tokeniser, sacrebleu_tokeniser
 
 Results = dict[str, scoring.Result]
@@ -27,16 +28,16 @@ def score(options: Namespace) -> None:
     names, files = zip(*system_files(options), strict=True)
     if (options.paired_bs or options.paired_ar) and len(files) < 2:
         raise scoring.InputError("A paired test needs a baseline and at least one more system.")
-    testset, outputs = _read(options, files)
+    testset, outputs, broken_codes = _read(options, files)
     _load_numba_quickly()
     results = scoring.evaluate(testset, outputs, options.metrics or ["bleu", "chrf"])
     systems = [
         {
             "system": name,
             "scores": {metric: _cell(options, results[0][metric], mine[metric]) for metric in mine},
-            "warnings": inspect(testset, output).warnings(),
+            "warnings": inspect(testset, output).warnings() + of_codes,
         }
-        for name, output, mine in zip(names, outputs, results, strict=True)
+        for name, output, of_codes, mine in zip(names, outputs, broken_codes, results, strict=True)
     ]
     notes = list(dict.fromkeys(note for result in results[0].values() for note in result.notes))
     if "bleu" in results[0]:
@@ -73,7 +74,8 @@ def _tokeniser_notes(options: scoring.Options) -> list[str]:
 
 def _read(
     options: Namespace, systems: Sequence[InputFile]
-) -> tuple[scoring.TestSet, list[list[str | None]]]:
+) -> tuple[scoring.TestSet, list[list[str | None]], list[list[str]]]:
+    """With each system's texts, and its warnings about inline codes."""
     reading = Reading.of_pair(options.languages)
     files = opened(options, "source", "docs")
     corpus = CorpusFiles(reading, references=reference_files(options), **files)
@@ -97,7 +99,16 @@ def _read(
         excluded=[at for at, row in enumerate(rows) if row.excluded],
     )
     say(*reading.notices)
-    return testset, texts
+    return testset, texts, [_broken_codes(rows, *pair) for pair in zip(outputs, texts, strict=True)]
+
+
+def _broken_codes(rows: list[Row], output: Targets, texts: list[str | None]) -> list[str]:
+    if not output.carries_codes(output.translation()) or not any(codes_of(x.source) for x in rows):
+        return []
+    numbered = enumerate(zip(rows, texts, strict=True), 1)
+    return code_warnings(
+        (n, row.source, text or "") for n, (row, text) in numbered if not row.excluded
+    )
 
 
 def _cell(options: Namespace, baseline: scoring.Result, result: scoring.Result) -> dict[str, Any]:

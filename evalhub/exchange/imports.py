@@ -87,10 +87,7 @@ def import_corpus(
     ]
     changed += writer.changed
     submissions = [
-        output.finish(
-            not reading.carries_codes.isdisjoint([files.first.name, f"{files.first.name}/{name}"])
-        )
-        for name, output in outputs.items()
+        output.finish(reading.has_codes(files.first, name)) for name, output in outputs.items()
     ]
     changed += [f"added {x.submission.version}" for x in outputs.values() if x.is_new]
     if writer.is_new or changed:
@@ -153,7 +150,8 @@ def submit(
             changed.append("glossary")
             for earlier in corpus.submissions.filter(version=version):
                 glossaries.offer(earlier)
-        stored = store_output(corpus, version, texts, bool(targets and targets.carries_codes))
+        carries_codes = bool(targets and targets.carries_codes(targets.translation(name)))
+        stored = store_output(corpus, version, texts, carries_codes)
         if targets:
             originals.keep(stored.submissions[0].file_parts, targets.file)
     twins = corpus.project.systems.filter(name__iexact=system).exclude(name=system)

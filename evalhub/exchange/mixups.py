@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evalhub.corpora import references
 from evalhub.corpora.likeness import OPENING_SEGMENTS, opening_of, share_alike
 from evalhub.corpora.models import Corpus
+from evalhub.formats.headings import meaning_of
 from evalhub.formats.layout import HOW_TO_CHOOSE
 from evalhub.formats.records import Reading
 from evalhub.systems.services import submissions_of
@@ -50,7 +51,10 @@ def check_output(
 def _refuse_the_wrong_column(reading: Reading) -> None:
     """A table's `target` was taken for lack of a better one, and turns out to be the reference."""
     unused = [repr(one.heading[:40]) for one in reading.columns if one.heading and not one.role]
-    if unused and not any(one.role == "translation" for one in reading.columns):
+    names_output = any(
+        "translation" in (one.role, meaning_of(one.heading).kind) for one in reading.columns
+    )
+    if unused and not names_output:
         raise InputError(
             f"The table's target column is the corpus's reference. Is the output one of "
             f"{', '.join(unused[:12])}? {HOW_TO_CHOOSE}"

@@ -11,6 +11,7 @@ from scoring import InputError
 _BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".po": "po", ".pot": "po"}
 _BY_SUFFIX |= dict.fromkeys([".json", *jsonl.SUFFIXES], "jsonl")
 _MARKUP_SUFFIXES = {".xml", ".tmx", ".xlf", ".xliff", ".sdlxliff", ".sgm", ".sgml", ".tbx"}
+_MARKUP_SUFFIXES |= {".mqxliff", ".mxliff"}
 _BY_ROOT = {"dataset": "wmt", "tmx": "tmx", "xliff": "xliff", "martif": "tbx", "tbx": "tbx"}
 _BY_ROOT |= dict.fromkeys(["mteval", "srcset", "refset", "tstset", "doc"], "sgml")
 _ROOT = re.compile(

@@ -74,6 +74,10 @@ class Reading:
         """From a pair such as de-en, which may be empty."""
         return cls(*split_pair(languages)) if languages else cls()
 
+    def has_codes(self, file: InputFile, translation: str) -> bool:
+        """EvalHub's own export says it of each translation, and other files of all."""
+        return not self.carries_codes.isdisjoint([file.name, f"{file.name}/{translation}"])
+
     def notice(self, file: InputFile, message: str) -> None:
         self.notices[f"{file.name}: {message}"] = None
 

@@ -99,7 +99,7 @@ class Targets:
                 )
             return self._not_numbers(lines, segments)
         spool = Spool()
-        offered = Index(self._spooled(name, spool))
+        offered = Index(self._spooled(name, spool, segments))
         rows = Matcher(self.file, offered, spool, segments.index, partial).rows()
         return self._not_numbers(spool.texts(rows), segments)
 
@@ -112,15 +112,19 @@ class Targets:
                 raise self.file.error("it holds numbers, which are not translations.")
         return chain(first, texts)
 
-    @property
-    def carries_codes(self) -> bool:
-        """Whether it is in a format with inline codes. That is known once it has been read."""
-        inside = f"{self.file.name}/"
-        names = self.reading.carries_codes
-        return self.file.name in names or any(name.startswith(inside) for name in names)
+    def carries_codes(self, name: Name) -> bool:
+        """Whether that text came in a format with inline codes. It is known once it is read."""
+        coded = self.reading.carries_codes
+        if format_of(self.file) == "folder":
+            return any(member.startswith(f"{self.file.name}/") for member in coded)
+        return self.reading.has_codes(self.file, name[1])
 
-    def _spooled(self, name: Name, spool: Spool) -> Iterator[Row]:
-        for row in rows_of(self.file, self.reading):
+    def _spooled(self, name: Name, spool: Spool, segments: Segments) -> Iterator[Row]:
+        rows = rows_of(self.file, self.reading)
+        if segments.left_out:
+            count = sum(1 for _ in rows_of(self.file, self.reading))
+            rows = segments.without_left_out(rows, count) or rows
+        for row in rows:
             spool.add(getattr(row, name[0]).get(name[1], ""), row.line)
             yield row
 

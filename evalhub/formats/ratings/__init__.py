@@ -7,6 +7,7 @@ from evalhub.formats import jsonl, limits, mqm, sheet_cells, tables
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile, limited
+from evalhub.formats.hints import OBJECT_FORMATS
 from evalhub.formats.ratings import annotations, appraise, exported, metric_tools, score_lists
 from evalhub.formats.ratings.columns import Columns, header_score
 from evalhub.formats.ratings.records import Rating
@@ -29,7 +30,7 @@ def read_ratings(
     if any(appraise.is_row(cells) for _, cells in sample):
         return "appraise", appraise.read(file, reading, chain(sample, rest))
     headings, body = _split_at_header(file, sample)
-    if mqm.is_meant(headings) and kind != "jsonl" and not file.hints.columns:
+    if mqm.is_meant(headings) and kind not in OBJECT_FORMATS and not file.hints.columns:
         return "mqm", annotations.read(file, reading)
     if appraise.is_dump(headings) and not file.hints.columns:
         rows = appraise.dump_as_export(headings, chain(body, rest), reading)
@@ -77,7 +78,7 @@ def is_metricx_output(file: InputFile) -> bool:
 
 def _filled_rows(file: InputFile, kind: str, most: int) -> tuple[list[Cells], Iterator[Cells]]:
     """The first few, and the rest."""
-    rows = _json_cells(file) if kind == "jsonl" else tables.cells_of(file, kind, _row_score)
+    rows = _json_cells(file) if kind in OBJECT_FORMATS else tables.cells_of(file, kind, _row_score)
     filled = (row for row in limited(file, rows, most) if _has_content(row[1]))
     return list(islice(filled, SAMPLE_ROWS)), filled
 
