@@ -113,7 +113,9 @@ def test_an_export_carries_attributes_and_exclusions(project, kind):
 
 def test_importing_a_corpus_again_corrects_its_attributes_and_keeps_the_others(project):
     def store(*rows):
-        return imports.import_corpus(project, "a", file=file_of([*rows], "a.csv"), languages="de-en")
+        return imports.import_corpus(
+            project, "a", file=file_of([*rows], "a.csv"), languages="de-en"
+        )
 
     store("Source,Reference,Customer,Limit", "Du,You,Acme,20")
     again = store("Source,Reference,Customer", "Du,You,Other")
