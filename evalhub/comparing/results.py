@@ -166,7 +166,7 @@ def _differences(metrics: dict[str, Metric], totals: Totals) -> Iterator[tuple[s
 def _difference(metric: Metric, totals: tuple[Total, Total], found: Paired) -> Difference:
     old, new = values_of(metric, totals, found)
     low, high = difference_interval(metric, *found.units) or (None, None)
-    p_value = paired_randomisation(metric, *found.units)
+    p_value = paired_randomisation(metric, found.units[0], found.units[1])
     return {
         "old": old,
         "new": new,

@@ -2,7 +2,7 @@
 
 import random
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from scoring.text.words import words_of
 MOST_SEGMENTS = 20_000
 """A larger corpus is read closely only in a seeded sample of its documents."""
 LENGTHS = {"1-9": 0, "10-19": 10, "20-29": 20, "30-49": 30, "50+": 50}
+_SEGMENT_FIELDS = ("number", "text", "codes", "document_number", "place")
 
 
 class Texts:
@@ -30,9 +31,7 @@ class Texts:
         segments = corpus.segments.filter(document_number__in=self.documents).order_by("number")
         if corpus.exclusion_digest:
             segments = segments.exclude(number__in=corpus.exclusions.values("number"))
-        rows = list(
-            segments.values_list("number", "text", "codes", "document_number", "place", named=True)
-        )
+        rows: list[Any] = list(segments.values_list(*_SEGMENT_FIELDS, named=True))
         self.numbers = [row.number for row in rows]
         self.sources = [coded(row.text, row.codes) for row in rows]
         self.owners = [row.document_number for row in rows]

@@ -84,7 +84,7 @@ class ColumnWriter:
 
     def write(self, batch: Numbered) -> None:
         self.digest.add(batch)
-        marked = [(number, text) for number, text in batch if isinstance(text, CodedText)]
+        marked: Numbered = [(number, text) for number, text in batch if isinstance(text, CodedText)]
         self.codes_digest.add([(number, shown(text)) for number, text in marked])
         if not self.is_new:
             self._add_codes(marked)
@@ -108,8 +108,8 @@ def codes_json(text: str) -> str | None:
 
 
 def update_json(texts: Any, column: str, values: Sequence[tuple[int, str | None]]) -> int:
-    """Fills in a column of one owner's rows, and says how many changed. Codes that are there stay,
-    and an object's other keys do."""
+    """Adds `codes` or `attributes` to one owner's rows, and says how many changed. Stored codes
+    stay as they are, and so do attributes that are not given."""
     if not values:
         return 0
     merged = f"coalesce({column}, given)"
@@ -118,8 +118,8 @@ def update_json(texts: Any, column: str, values: Sequence[tuple[int, str | None]
     numbers = [number for number, _ in values]
     statement = f"""
         UPDATE {texts.model._meta.db_table} SET {column} = {merged}
-        FROM unnest(%s::int[], %s::jsonb[]) AS sent(place, given)
-        WHERE {texts.field.column} = %s AND number = place AND {column} IS DISTINCT FROM {merged}"""
+        FROM unnest(%s::int[], %s::jsonb[]) AS sent(wanted, given)
+        WHERE {texts.field.column} = %s AND number = wanted AND {column} IS DISTINCT FROM {merged}"""
     with connection.cursor() as cursor:
         cursor.execute(statement, [numbers, [value for _, value in values], texts.instance.pk])
         return int(cursor.rowcount)

@@ -40,7 +40,9 @@ class CorpusWriter:
         self.count += len(batch)
         self.source.add([(number, row.source) for number, row in batch])
         owner, place = self.corpus.pk, self.outline.place
-        segments = [(owner, n, row.source, row.key, *place(n, row)) for n, row in batch]
+        segments: list[tuple[object, ...]] = [
+            (owner, n, row.source, row.key, *place(n, row)) for n, row in batch
+        ]
         self.layout.add([(n, f"{row.domain}\0{row.document}") for n, row in batch])
         self.excluded += [number for number, row in batch if row.excluded]
         extras = self._extras(batch)

@@ -103,7 +103,7 @@ class Inputs:
         if column := self.submission.feature_columns.filter(name=name).first():
             return np.frombuffer(column.values, "<f8")
         if (values := imported.values_of(self.submission, name.lower())) is not None:
-            return np.nan_to_num(values, nan=np.nanmean(values))  # a gap says nothing either way
+            return np.where(np.isnan(values), np.nanmean(values), values)  # a gap says nothing
         raise InputError(f"{self.submission} has no column or imported score {name!r}.")
 
     @property

@@ -42,7 +42,8 @@ def tests(metrics: dict[str, Metric], pairs: Sequence[Pair]) -> dict[Pair, Paire
 
 def _test(metric: Metric, pair: Pair, found: Paired) -> PairedTest:
     old, new = values_of(metric, pair, found)
-    return PairedTest(new - old, paired_randomisation(metric, *found.units), found.few_documents)
+    p_value = paired_randomisation(metric, found.units[0], found.units[1])
+    return PairedTest(new - old, p_value, found.few_documents)
 
 
 def standing(metric: Metric, totals: Sequence[Total]) -> Standing | None:
