@@ -6,6 +6,8 @@ RUN pip install --no-cache-dir --no-deps -r /src/requirements.txt
 COPY pyproject.toml README.md /src/
 COPY evalhub /src/evalhub
 COPY scoring /src/scoring
+COPY templates /src/templates
+COPY client /src/client
 RUN pip install --no-cache-dir --no-deps /src \
     && useradd --uid 10001 --create-home evalhub \
     && install -d -o evalhub -g evalhub /files

@@ -72,7 +72,9 @@ class Simulated:
 
 def simulate(corpus, criterion: str, per_item: int, judges: int) -> dict[str, float]:
     """So many honest and so many random judges. The share of each that is flagged."""
-    from evalhub.judging import desk, links, results, services
+    from evalhub.judging.analysis import results
+    from evalhub.judging.session import links, work
+    from evalhub.judging.setup import services
 
     name, kinds = f"{criterion} {per_item}", ("honest", "random")
     names = [f"{name} {kind} {number}:{kind}" for number in range(judges) for kind in kinds]
@@ -86,9 +88,9 @@ def simulate(corpus, criterion: str, per_item: int, judges: int) -> dict[str, fl
     for judge in campaign.judges.all():
         person = Simulated(judge.name, judge.group == "honest", texts)
         key = links.judge_path(judge).split("/")[-2]
-        reply = desk.look(key)
+        reply = work.look(key)
         while (item := reply.get("item")) and reply["done"] < ANSWERS:
-            reply = desk.submit(key, item["sequence"], person.answer(item))
+            reply = work.submit(key, item["sequence"], person.answer(item))
     reports = results.judgments(corpus, campaign)["criteria"][criterion]["judges"]
     return {
         kind: np.mean([bool(x["flags"]) for x in reports if x["group"] == kind]) for kind in kinds

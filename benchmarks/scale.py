@@ -48,7 +48,8 @@ def build(size: int) -> None:
 def add_judgments(corpus) -> None:
     from django.db import connection
 
-    from evalhub.judging import counts, services
+    from evalhub.judging import counts
+    from evalhub.judging.setup import services
 
     names, sample = [f"simulated-{n}" for n in range(JUDGES)], corpus.segment_count // 25
     campaign = services.create_campaign(

@@ -21,8 +21,8 @@ from benchmarks.routes import address, first_rows, routes
 from benchmarks.writes import bodies, make_way
 from evalhub.accounts.models import User
 from evalhub.jobs import runner
-from evalhub.judging.links import judge_path
 from evalhub.judging.models import Judge
+from evalhub.judging.session.links import judge_path
 
 DOWNLOADS = ("corpus-export", "submission-export", "ranking-export", "export-ranking")
 NOT_VISITED = ("admin:logout", "corpus-export-judgments", *DOWNLOADS)

@@ -10,8 +10,8 @@ from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
-from evalhub.accounts.console import Request
 from evalhub.accounts.models import Role, User
+from evalhub.core.console import Request
 from evalhub.corpora.models import Corpus
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job

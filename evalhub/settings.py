@@ -17,6 +17,10 @@ from scoring import InputError
 tune_process()
 
 PACKAGE = Path(__file__).parent
+# A wheel has them inside the package, and a checkout beside it.
+TEMPLATE_FOLDER = PACKAGE / "templates"
+if not TEMPLATE_FOLDER.is_dir():
+    TEMPLATE_FOLDER = PACKAGE.parent / "templates"
 
 DEBUG = False
 SECRET_KEY = os.environ.get("EVALHUB_SECRET_KEY") or home.secret()
@@ -80,12 +84,12 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "evalhub.accounts.middleware.RefusalMiddleware",
+    "evalhub.core.middleware.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "evalhub.accounts.middleware.actor_middleware",
+    "evalhub.core.middleware.actor_middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -93,7 +97,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [PACKAGE / "templates"],
+        "DIRS": [TEMPLATE_FOLDER],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -179,17 +183,17 @@ REST_FRAMEWORK = {
         "knox.auth.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["evalhub.accounts.rest.RolePermission"],
+    "DEFAULT_PERMISSION_CLASSES": ["evalhub.core.rest.RolePermission"],
     "DEFAULT_PARSER_CLASSES": [
-        "evalhub.accounts.parsers.JSONParser",
+        "evalhub.core.parsers.JSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["evalhub.accounts.rest.Filters"],
-    "DEFAULT_PAGINATION_CLASS": "evalhub.accounts.rest.Pages",
+    "DEFAULT_FILTER_BACKENDS": ["evalhub.core.rest.Filters"],
+    "DEFAULT_PAGINATION_CLASS": "evalhub.core.rest.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "evalhub.accounts.rest.handle_exception",
+    "EXCEPTION_HANDLER": "evalhub.core.rest.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "EvalHub",

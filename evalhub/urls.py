@@ -6,16 +6,16 @@ from rest_framework.routers import SimpleRouter
 from sesame.views import LoginView
 
 from evalhub.accounts import api as accounts
-from evalhub.accounts.console import site
 from evalhub.api_docs import EmptyRequests
 from evalhub.calibration import api as calibration
 from evalhub.comparing import api as comparing
+from evalhub.core.console import site
 from evalhub.corpora import api as corpora
 from evalhub.engines import api as engines
 from evalhub.exchange import api as exchange
-from evalhub.health import health
 from evalhub.jobs import api as jobs
 from evalhub.judging import api as judging
+from evalhub.operations.health import health
 from evalhub.rankers import api as rankers
 from evalhub.reports import api as reports
 from evalhub.schedules import api as schedules
@@ -77,7 +77,7 @@ urlpatterns = [
     path("", include("evalhub.scores.pages")),
     path("", include("evalhub.scores.metric_pages")),
     path("", include("evalhub.judging.pages")),
-    path("", include("evalhub.judging.views")),
+    path("", include("evalhub.judging.session.views")),
     path("", include("evalhub.comparing.pages")),
     path("", include("evalhub.calibration.pages")),
     path("", include("evalhub.rankers.pages")),

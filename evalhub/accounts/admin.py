@@ -9,10 +9,10 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from evalhub.accounts import services
-from evalhub.accounts.console import Request, form_page, page, site
-from evalhub.accounts.edits import edit
-from evalhub.accounts.lists import LoggedAdmin, ReadOnlyAdmin, ScopedAdmin, VisibleChoices
 from evalhub.accounts.models import Change, Membership, Project, Token, User
+from evalhub.core.console import Request, form_page, page, site
+from evalhub.core.edits import edit
+from evalhub.core.lists import LoggedAdmin, ReadOnlyAdmin, ScopedAdmin, VisibleChoices
 from scoring import InputError
 
 

@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts import mail, services
-from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
-from evalhub.accounts.rest import EditableField, LoggedView, RolePermission, ScopedView, validated
+from evalhub.core.deletion_api import Deletable
+from evalhub.core.rest import EditableField, LoggedView, RolePermission, ScopedView, validated
 
 
 class ProjectSerializer(serializers.ModelSerializer):

@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from evalhub.accounts import services
-from evalhub.accounts.changes import actor_name
-from evalhub.accounts.models import Membership, Project, User
-from evalhub.accounts.validation import check_fields
+from evalhub.accounts.models import Membership, Project, User, user_called
+from evalhub.core.changes import actor_name
+from evalhub.core.validation import check_fields
 from scoring import InputError
 
 _RESET_PAUSE = timedelta(minutes=5)
@@ -57,7 +57,7 @@ def invite(project: Project, email: str, role: str) -> Invited:
     """Someone new gets an account named after their address. A member keeps their role."""
     check_fields(User, email=email, username=email)
     user = User.objects.filter(email__iexact=email).order_by("pk").first()
-    user = user or services.user_called(email) or services.create_user(email.lower(), email)
+    user = user or user_called(email) or services.create_user(email.lower(), email)
     if not user.is_active:
         raise InputError(f"The account of {email} is deactivated. An administrator can restore it.")
     membership = project.memberships.filter(user=user).first()

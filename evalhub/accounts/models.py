@@ -48,6 +48,15 @@ class User(AbstractUser):  # type: ignore[django-manager-missing]  # knox has no
         return set(self.memberships.values_list("role", flat=True))
 
 
+def user_called(typed: str) -> User | None:
+    """By username or e-mail address, in any case, if that fits only one."""
+    typed = typed.strip().replace("’", "'")  # as phones type an apostrophe
+    for lookup in ("username", "username__iexact", "email__iexact"):
+        if typed and len(found := User.objects.filter(**{lookup: typed})[:2]) == 1:
+            return found[0]
+    return None
+
+
 class ProjectQuerySet(models.QuerySet[M]):
     def allowed(self, user: User, role: Role | None = None) -> Self:
         """The rows of projects where the user has at least that role. All access passes here."""

@@ -10,9 +10,9 @@ from django.shortcuts import redirect
 from django.urls import path, reverse_lazy
 
 from evalhub.accounts import mail
-from evalhub.accounts.changes import Actor, acting, record
-from evalhub.accounts.console import Request, form_page, in_project, page, route, site, styled
 from evalhub.accounts.models import Project, Role
+from evalhub.core.changes import Actor, acting, record
+from evalhub.core.console import Request, form_page, in_project, page, route, site, styled
 
 
 class AddressForm(forms.Form):

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.urls import reverse
 from sesame.utils import get_query_string
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.deleting import Deletion, Rows
-from evalhub.accounts.models import Membership, Project, Role, Token, User
-from evalhub.accounts.validation import check_fields
+from evalhub.accounts.models import Membership, Project, Role, Token, User, user_called
+from evalhub.core.changes import record
+from evalhub.core.deleting import Deletion, Rows
+from evalhub.core.validation import check_fields
 from scoring import InputError
 
 FIRST_ADMINISTRATOR = "admin"
@@ -27,15 +27,6 @@ def create_project(owner: User, name: str, description: str = "") -> Project:
     record("Added", project)
     set_role(project, owner, Role.OWNER)
     return project
-
-
-def user_called(typed: str) -> User | None:
-    """By username or e-mail address, in any case, if that fits only one."""
-    typed = typed.strip().replace("’", "'")  # as phones type an apostrophe
-    for lookup in ("username", "username__iexact", "email__iexact"):
-        if typed and len(found := User.objects.filter(**{lookup: typed})[:2]) == 1:
-            return found[0]
-    return None
 
 
 def find_user(username: str) -> User:

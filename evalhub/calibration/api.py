@@ -7,8 +7,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.rest import ScopedView
 from evalhub.calibration import services
+from evalhub.core.rest import ScopedView
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.api import JobSerializer, accepted
 

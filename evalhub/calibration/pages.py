@@ -5,8 +5,8 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from evalhub.accounts.console import Request, page, route
 from evalhub.calibration import services
+from evalhub.core.console import Request, page, route
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.services import unsettled
 from evalhub.scores.charts import Axis

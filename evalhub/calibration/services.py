@@ -6,11 +6,11 @@ from typing import Any, TypedDict
 from django.utils import timezone
 
 from evalhub.calibration.models import Calibration
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.judging.results import entrants_of, state_of
+from evalhub.judging.analysis.results import entrants_of, state_of
 from evalhub.scores.models import Total
 from evalhub.scores.services import state_of_scores
 from evalhub.systems.services import submissions_of

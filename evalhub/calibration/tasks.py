@@ -6,13 +6,13 @@ import numpy as np
 
 from evalhub.calibration.models import Calibration
 from evalhub.calibration.services import inputs_of
+from evalhub.core.locks import advisory_lock
 from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
-from evalhub.jobs.locks import held
-from evalhub.jobs.runner import Progress, still_there
+from evalhub.jobs.runner import Progress, get_or_fail
+from evalhub.judging.analysis.pooling import tables_of
+from evalhub.judging.analysis.tables import RatingTable
 from evalhub.judging.models import Criterion
-from evalhub.judging.pooling import tables_of
-from evalhub.judging.tables import Table
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
@@ -27,8 +27,8 @@ MOST_UNITS = 20_000
 
 
 def calibrate(report: Progress, corpus: int) -> None:
-    found = still_there(Corpus, corpus)
-    with held("calibration", corpus):
+    found = get_or_fail(Corpus, corpus)
+    with advisory_lock("calibration", corpus):
         inputs, study = inputs_of(found), studies.empty_study()
         extras: dict[str, Any] = {"points": {}, "maps": {}, "simulated": [], "sampled": {}}
         names = Criterion.objects.filter(campaign__corpus=found).values("name").distinct().count()
@@ -44,7 +44,7 @@ def calibrate(report: Progress, corpus: int) -> None:
 class _Criterion:
     """One criterion's judgments beside the metrics' scores of the same texts."""
 
-    def __init__(self, corpus: Corpus, table: Table) -> None:
+    def __init__(self, corpus: Corpus, table: RatingTable) -> None:
         self.corpus, self.table = corpus, table
         references = set(corpus.references.values_list("digest", flat=True))
         comparable = next(iter(table.leagues(list(submissions_of(corpus)))), [])

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import F
 
 from evalhub.accounts import mail, services
-from evalhub.accounts.changes import record
 from evalhub.accounts.models import Token, User
 from evalhub.cli.output import present, say, table
 from evalhub.cli.work import find_or_make_project, site_url
+from evalhub.core.changes import record
 from scoring import InputError
 
 

@@ -5,19 +5,19 @@ from typing import Any
 
 from django.db import transaction
 
-from evalhub.accounts.deleting import Deletion
-from evalhub.accounts.edits import edit
-from evalhub.accounts.validation import named
 from evalhub.cli.data import metadata_of
 from evalhub.cli.output import present, say
 from evalhub.cli.progress import clock
 from evalhub.cli.questions import ask, has_a_person
 from evalhub.cli.work import find_corpus, find_project, running_jobs
+from evalhub.core.deleting import Deletion
+from evalhub.core.edits import edit
+from evalhub.core.validation import named
 from evalhub.corpora import exclusions, references
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import configure, excluded_numbers
+from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import JudgmentImport
-from evalhub.judging.withdrawal import ImportRemoval
 from evalhub.scores.removal import MetricRemoval
 from evalhub.scores.services import change_exclusions, queue_scoring
 from evalhub.systems import editing, glossaries

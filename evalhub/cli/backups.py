@@ -5,8 +5,8 @@ from pathlib import Path
 
 from evalhub.cli.output import present, say
 from evalhub.cli.progress import clock
-from evalhub.embedded import backup as backups
-from evalhub.jobs.locks import held
+from evalhub.core.locks import advisory_lock
+from evalhub.operations import backup as backups
 from evalhub.rankers import files
 
 
@@ -25,7 +25,7 @@ def backup(options: Namespace) -> None:
 
 
 def restore(options: Namespace) -> None:
-    with held("migrate", 0), clock("Restoring"):
+    with advisory_lock("migrate", 0), clock("Restoring"):
         manifest = backups.restore(Path(options.file))
     summary = {name: manifest[name] for name in ("made", "same_secret")}
     present(options, summary, f"Restored the backup of {manifest['made']}.")

@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from evalhub.accounts.validation import named
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus
+from evalhub.core.validation import named
 from evalhub.exchange import exports
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.systems.services import find_submission

@@ -9,13 +9,15 @@ from typing import Any
 
 from django.db import transaction
 
-from evalhub.accounts.validation import named
 from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, site_url
+from evalhub.core.validation import named
 from evalhub.formats.figures import figure, signed
-from evalhub.judging import links, results, services, standings
+from evalhub.judging.analysis import results, standings
 from evalhub.judging.models import Campaign
+from evalhub.judging.session import links
+from evalhub.judging.setup import services
 from scoring import InputError
 
 

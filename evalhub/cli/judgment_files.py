@@ -15,7 +15,7 @@ from scoring import InputError
 
 def import_judgments(options: Namespace) -> None:
     corpus, file = find_corpus(options, options.corpus), opened(options, "file")["file"]
-    said = {option.name: getattr(options, option.name) for option in fields(files.Options)}
+    said = {option.name: getattr(options, option.name) for option in fields(files.ImportOptions)}
     if options.preview:
         with clock("Reading"):
             found = previews.preview(corpus, file, **said)

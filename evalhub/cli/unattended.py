@@ -5,10 +5,10 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
-from evalhub.accounts.validation import named
 from evalhub.cli.output import GATE_FAILED, present, say, table
 from evalhub.cli.progress import bar
 from evalhub.cli.work import find_corpus, find_or_make_project, find_project, finish, running_jobs
+from evalhub.core.validation import named
 from evalhub.engines import services as engines
 from evalhub.engines.models import Engine
 from evalhub.jobs import services as jobs

@@ -8,10 +8,10 @@ from django.conf import settings
 
 from evalhub.accounts.models import Project
 from evalhub.accounts.services import ensure_project
-from evalhub.accounts.validation import named
 from evalhub.cli.errors import JobCrashed
 from evalhub.cli.output import say
 from evalhub.cli.progress import bar
+from evalhub.core.validation import named
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job

@@ -7,9 +7,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.rest import ScopedView, paged, validated
 from evalhub.comparing import results, segments
 from evalhub.comparing.texts import pair_named, texts_of
+from evalhub.core.rest import ScopedView, paged, validated
 from evalhub.corpora.models import Corpus
 
 

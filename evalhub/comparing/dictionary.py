@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from evalhub.comparing.texts import Texts
+from evalhub.comparing.texts import ComparedTexts
 from scoring.text.words import Glossary, Phrase, joined, words_of
 
 MOST_ENTRIES = 200
@@ -19,7 +19,7 @@ class EntryEffect(TypedDict):
     delta: float | None
 
 
-def glossary_changes(texts: Texts) -> list[EntryEffect]:
+def glossary_changes(texts: ComparedTexts) -> list[EntryEffect]:
     """Those that did most harm first; those that the corpus never uses last."""
     old, new = (
         Glossary(side.version.glossary.values_list("source", "target")) for side in texts.sides
@@ -43,7 +43,7 @@ def glossary_changes(texts: Texts) -> list[EntryEffect]:
 
 
 def _effect(
-    texts: Texts, term: Phrase, old: Glossary, new: Glossary, rows: list[int]
+    texts: ComparedTexts, term: Phrase, old: Glossary, new: Glossary, rows: list[int]
 ) -> EntryEffect:
     holder = new if term in new.targets else old
     before, after = (

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 
-from evalhub.accounts.console import Request, page, route
 from evalhub.comparing import results, segments
-from evalhub.comparing.texts import Texts, pair_named, texts_of
+from evalhub.comparing.texts import ComparedTexts, pair_named, texts_of
+from evalhub.core.console import Request, page, route
 from evalhub.scores.pages import corpus_context
 from evalhub.scores.services import lacks_scores
 from evalhub.systems.services import submissions_of
@@ -35,7 +35,9 @@ def compare(request: Request, corpus: int) -> HttpResponse:
     return page(request, "comparing/compare.html", found.name, **context)
 
 
-def _details(request: Request, texts: Texts, comparison: results.Comparison) -> dict[str, Any]:
+def _details(
+    request: Request, texts: ComparedTexts, comparison: results.Comparison
+) -> dict[str, Any]:
     wanted = segments.Filter.of(request.GET)
     rows = segments.matching_rows(texts, wanted)
     shown = Paginator(rows, SEGMENTS_A_PAGE).get_page(request.GET.get("page"))

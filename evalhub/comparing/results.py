@@ -6,10 +6,10 @@ from typing import TypedDict
 import numpy as np
 
 from evalhub.comparing.dictionary import EntryEffect, glossary_changes
-from evalhub.comparing.texts import LENGTHS, Pair, Texts, texts_of
-from evalhub.corpora.findings import Question
-from evalhub.corpora.services import fingerprint
-from evalhub.judging.results import changes_between, state_of
+from evalhub.comparing.texts import LENGTHS, ComparedTexts, VersionPair, texts_of
+from evalhub.core.fingerprints import fingerprint
+from evalhub.corpora.findings import CachedAnalysis
+from evalhub.judging.analysis.results import changes_between, state_of
 from evalhub.scores import results as scores
 from evalhub.scores.models import Total
 from evalhub.scores.pairing import Paired, each_paired, values_of
@@ -34,7 +34,7 @@ class Difference(TypedDict):
     low: float | None
     high: float | None
     p_value: float
-    change: scores.Change
+    change: scores.Outcome
     few_documents: int
     measure: str
     """The metric or criterion, without the campaign that its key may name."""
@@ -70,9 +70,9 @@ class Comparison(TypedDict):
     notes: list[str]
 
 
-def question(pair: Pair) -> Question[Comparison]:
+def question(pair: VersionPair) -> CachedAnalysis[Comparison]:
     corpus, judged = pair.corpus, state_of(pair.corpus)
-    return Question(
+    return CachedAnalysis(
         corpus,
         "compare",
         {"old": pair.old.pk, "new": pair.new.pk, "metric": pair.metric},
@@ -83,11 +83,11 @@ def question(pair: Pair) -> Question[Comparison]:
     )
 
 
-def compare(pair: Pair) -> Comparison:
+def compare(pair: VersionPair) -> Comparison:
     return question(pair).answer()
 
 
-def _compare(texts: Texts) -> Comparison:
+def _compare(texts: ComparedTexts) -> Comparison:
     totals, metrics = _totals(texts), metrics_for(texts.corpus)
     differences = dict(_differences(metrics, totals))
     domains = _domains(texts.metric, totals)
@@ -120,7 +120,7 @@ def _compare(texts: Texts) -> Comparison:
     }
 
 
-def _notes(texts: Texts, criteria: dict[str, Difference]) -> Iterator[str]:
+def _notes(texts: ComparedTexts, criteria: dict[str, Difference]) -> Iterator[str]:
     if texts.is_sample:
         yield f"All but the scores and domains rest on a sample of {len(texts.numbers):,} segments."
     for title, difference in criteria.items():
@@ -143,7 +143,7 @@ def _notes_on_gaps(totals: Totals) -> Iterator[str]:
             )
 
 
-def _totals(texts: Texts) -> Totals:
+def _totals(texts: ComparedTexts) -> Totals:
     """Where both versions have a current score."""
     stored = Total.objects.filter(
         score__in=current_scores(texts.corpus, texts.sides)
@@ -189,7 +189,7 @@ def _domains(metric: Metric, totals: Totals) -> list[Part]:
     ]
 
 
-def _criteria(texts: Texts) -> dict[str, Difference]:
+def _criteria(texts: ComparedTexts) -> dict[str, Difference]:
     return {
         title: {
             "old": found["old"],
@@ -206,7 +206,9 @@ def _criteria(texts: Texts) -> dict[str, Difference]:
     }
 
 
-def _verdict(texts: Texts, difference: Difference | None, criteria: dict[str, Difference]) -> str:
+def _verdict(
+    texts: ComparedTexts, difference: Difference | None, criteria: dict[str, Difference]
+) -> str:
     old, new = (side.version for side in texts.sides)
     if not texts.changed_in_corpus:
         return f"{new} gives exactly the same translations as {old}."
@@ -228,7 +230,7 @@ def _verdict(texts: Texts, difference: Difference | None, criteria: dict[str, Di
     )
 
 
-def _codes_broken(texts: Texts) -> str:
+def _codes_broken(texts: ComparedTexts) -> str:
     if "codes" not in texts.checks:
         return ""
     count = _count_fault(texts, "codes")
@@ -239,7 +241,7 @@ def _part(name: str, size: int, old: float, new: float) -> Part:
     return {"name": name, "size": size, "old": old, "new": new, "delta": new - old}
 
 
-def _documents(texts: Texts) -> list[Part]:
+def _documents(texts: ComparedTexts) -> list[Part]:
     """Those that lost most, then those that gained most."""
     numbers, groups = np.unique(texts.owners, return_inverse=True)
     found = texts.scores_by(groups, len(numbers))
@@ -252,11 +254,11 @@ def _documents(texts: Texts) -> list[Part]:
     return parts[:DOCUMENTS_SHOWN] + parts[DOCUMENTS_SHOWN:][-DOCUMENTS_SHOWN:]
 
 
-def _lengths(texts: Texts) -> list[Part]:
+def _lengths(texts: ComparedTexts) -> list[Part]:
     found = texts.scores_by(texts.lengths, len(LENGTHS))
     return [_part(list(LENGTHS)[group], *row) for group, row in found.items()]
 
 
-def _count_fault(texts: Texts, name: str) -> dict[str, int]:
+def _count_fault(texts: ComparedTexts, name: str) -> dict[str, int]:
     old, new = (sum(name in found for found in side) for side in texts.faults)
     return {"old": old, "new": new}

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from evalhub.comparing.texts import LENGTHS, Texts
+from evalhub.comparing.texts import LENGTHS, ComparedTexts
 from scoring import InputError
 from scoring.comparison.faults import FAULTS
 from scoring.comparison.wording import FREQUENCIES, Piece, differences, words_of_frequency
@@ -49,7 +49,7 @@ class Filter(NamedTuple):
         return cls(**{name: query[name] for name in cls._fields if name in query})
 
 
-def matching_rows(texts: Texts, wanted: Filter) -> list[int]:
+def matching_rows(texts: ComparedTexts, wanted: Filter) -> list[int]:
     """A fault lists every segment of the new version that has it, changed or not."""
     for name, choices in CHOICES.items():
         if getattr(wanted, name) not in ("", *choices):
@@ -62,7 +62,7 @@ def matching_rows(texts: Texts, wanted: Filter) -> list[int]:
     return sorted(rows, key=texts.gains.tolist().__getitem__, reverse=wanted.show == "better")
 
 
-def _tests(texts: Texts, wanted: Filter) -> Iterator[Callable[[int], object]]:
+def _tests(texts: ComparedTexts, wanted: Filter) -> Iterator[Callable[[int], object]]:
     if sign := {"worse": -1, "better": 1}.get(wanted.show):
         yield lambda row: sign * texts.gains[row] > 1e-9
     if wanted.domain:
@@ -83,7 +83,7 @@ def _tests(texts: Texts, wanted: Filter) -> Iterator[Callable[[int], object]]:
         yield lambda row: any(search in column[row].casefold() for column in columns)
 
 
-def described(texts: Texts, row: int) -> ChangedSegment:
+def described(texts: ComparedTexts, row: int) -> ChangedSegment:
     old, new = differences(texts.outputs[0][row], texts.outputs[1][row])
     before, after = (
         None if np.isnan(score) else float(score) for score in texts.segment_scores[:, row]

@@ -1,10 +1,10 @@
 from evalhub.comparing import results
-from evalhub.comparing.texts import Pair
+from evalhub.comparing.texts import VersionPair
 from evalhub.corpora.models import Corpus
-from evalhub.jobs.runner import Progress, still_there
+from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.systems.models import Submission
 
 
 def compare(report: Progress, corpus: int, old: int, new: int, metric: str) -> None:
-    sides = still_there(Submission, old), still_there(Submission, new)
-    results.compare(Pair.of(still_there(Corpus, corpus), *sides, metric))
+    sides = get_or_fail(Submission, old), get_or_fail(Submission, new)
+    results.compare(VersionPair.of(get_or_fail(Corpus, corpus), *sides, metric))

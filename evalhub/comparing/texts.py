@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.columns import at_numbers, coded, coded_texts_at, texts_at
 from evalhub.corpora.models import Corpus, Document
-from evalhub.corpora.services import excluded_numbers, fingerprint
+from evalhub.corpora.services import excluded_numbers
 from evalhub.scores.services import current_scores, metric_named, state_of_scores
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
@@ -24,7 +25,7 @@ LENGTHS = {"1-9": 0, "10-19": 10, "20-29": 20, "30-49": 30, "50+": 50}
 _SEGMENT_FIELDS = ("number", "text", "codes", "document_number", "place")
 
 
-class Texts:
+class ComparedTexts:
     def __init__(self, corpus: Corpus, old: Submission, new: Submission, metric: str) -> None:
         self.corpus, self.sides, self.metric = corpus, (old, new), metric_named(corpus, metric)
         self.documents = {document.number: document for document in _sampled_documents(corpus)}
@@ -151,7 +152,7 @@ def _sampled_documents(corpus: Corpus) -> list[Document]:
     return list(at_numbers(corpus.documents.all(), chosen))
 
 
-class Pair(NamedTuple):
+class VersionPair(NamedTuple):
     """What is compared. No text has been read yet."""
 
     corpus: Corpus
@@ -161,7 +162,7 @@ class Pair(NamedTuple):
     inputs: str
 
     @classmethod
-    def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "Pair":
+    def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "VersionPair":
         sides = [
             (str(side), side.created, side.codes_digest, side.version.glossary.exists())
             for side in (old, new)
@@ -171,11 +172,13 @@ class Pair(NamedTuple):
         return cls(corpus, old, new, metric_named(corpus, metric).name, inputs)
 
 
-def pair_named(corpus: Corpus, old: str, new: str, metric: str = "") -> Pair:
-    return Pair.of(corpus, find_submission(corpus, old), find_submission(corpus, new), metric)
+def pair_named(corpus: Corpus, old: str, new: str, metric: str = "") -> VersionPair:
+    return VersionPair.of(
+        corpus, find_submission(corpus, old), find_submission(corpus, new), metric
+    )
 
 
 @lru_cache(maxsize=2)
-def texts_of(pair: Pair) -> Texts:
+def texts_of(pair: VersionPair) -> ComparedTexts:
     """Kept for the next page of the same comparison."""
-    return Texts(pair.corpus, pair.old, pair.new, pair.metric)
+    return ComparedTexts(pair.corpus, pair.old, pair.new, pair.metric)

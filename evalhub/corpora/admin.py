@@ -4,8 +4,8 @@ from django.contrib import admin
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from evalhub.accounts.console import Request, link, site
-from evalhub.accounts.lists import EditedByService, ScopedAdmin, VisibleChoices
+from evalhub.core.console import Request, link, site
+from evalhub.core.lists import EditedByService, ScopedAdmin, VisibleChoices
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import configure
 

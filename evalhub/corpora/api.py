@@ -5,8 +5,8 @@ from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.deletion_api import Deletable
-from evalhub.accounts.rest import EditableField, ScopedView, validated
+from evalhub.core.deletion_api import Deletable
+from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora import references
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.services import configure

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from django.db import transaction
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.edits import locked
-from evalhub.corpora.columns import Among, copy_rows
+from evalhub.core.bulk import InArray, copy_rows
+from evalhub.core.changes import record
+from evalhub.core.edits import locked
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus, Exclusion
 from evalhub.corpora.revisions import next_revision, take_stock
-from evalhub.corpora.services import excluded_numbers, fingerprint
+from evalhub.corpora.services import excluded_numbers
 from scoring import InputError
 from scoring.arrays import Array
 
@@ -59,7 +60,7 @@ def change(
     before = excluded_numbers(corpus)
     added, removed = np.setdiff1d(list(exclude), before), np.intersect1d(list(include), before)
     if changed := len(added) + len(removed):
-        corpus.exclusions.filter(Among("number", map(int, removed))).delete()
+        corpus.exclusions.filter(InArray("number", map(int, removed))).delete()
         _add(corpus, list(map(int, added)))
         next_revision(corpus)
         record("Changed", corpus, f"excluded segments, in revision {corpus.revision}")

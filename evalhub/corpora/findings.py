@@ -11,10 +11,10 @@ from typing import Any, Generic, TypeVar
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from evalhub.core.fingerprints import fingerprint
+from evalhub.core.locks import advisory_lock
 from evalhub.corpora.models import Corpus, Finding
-from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
-from evalhub.jobs.locks import held
 from evalhub.jobs.models import Job
 
 KEPT_FOR = timedelta(days=30)
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Question(Generic[T]):
+class CachedAnalysis(Generic[T]):
     """`kind` and `arguments` tell it from the corpus's others, and name the job that answers it."""
 
     corpus: Corpus
@@ -45,7 +45,7 @@ class Question(Generic[T]):
 
     def answer(self) -> T:
         """Those who ask at the same time wait for one of them to work it out."""
-        with held(self._key, self.corpus.pk):
+        with advisory_lock(self._key, self.corpus.pk):
             found = self._stored().filter(inputs=self.inputs).first()
             if found is None:
                 fields = {"inputs": self.inputs, "answer": json.dumps(self.compute())}

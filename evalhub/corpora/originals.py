@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
 
-from evalhub.corpora.columns import copy_rows
+from evalhub.core.bulk import copy_rows
 from evalhub.formats import archives, limits
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile

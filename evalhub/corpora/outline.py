@@ -10,7 +10,7 @@ from scoring.testset import BLOCK_SIZE
 
 
 @dataclass(slots=True)
-class Part:
+class DocumentOutline:
     number: int
     name: str
     domain: str
@@ -21,12 +21,12 @@ class Part:
 
 class Outline:
     def __init__(self) -> None:
-        self.documents: list[Part] = []
+        self.documents: list[DocumentOutline] = []
         self.domains: dict[str, str] = {}
         """Each domain's first spelling, under the form that its other spellings share."""
         self._spellings: set[str] = set()
-        self._named: dict[tuple[str, str], Part] = {}
-        self._open_blocks: dict[str, Part] = {}
+        self._named: dict[tuple[str, str], DocumentOutline] = {}
+        self._open_blocks: dict[str, DocumentOutline] = {}
 
     @property
     def marked(self) -> bool:
@@ -55,19 +55,19 @@ class Outline:
             )
         return domain
 
-    def _document(self, number: int, row: Row) -> Part:
+    def _document(self, number: int, row: Row) -> DocumentOutline:
         key = row.domain, row.document
         if key not in self._named:
             self._named[key] = self._begin(number, row.document, row.domain)
         return self._named[key]
 
-    def _block(self, number: int, domain: str) -> Part:
+    def _block(self, number: int, domain: str) -> DocumentOutline:
         block = self._open_blocks.get(domain)
         if block is None or block.size == BLOCK_SIZE:
             block = self._begin(number, f"block-{len(self.documents) + 1}", domain)
             self._open_blocks[domain] = block
         return block
 
-    def _begin(self, number: int, name: str, domain: str) -> Part:
-        self.documents.append(Part(len(self.documents) + 1, name, domain, number))
+    def _begin(self, number: int, name: str, domain: str) -> DocumentOutline:
+        self.documents.append(DocumentOutline(len(self.documents) + 1, name, domain, number))
         return self.documents[-1]

@@ -9,8 +9,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from evalhub.accounts.console import Request, deletion_page, editable, page, route, styled, visible
-from evalhub.accounts.validation import Conflict
+from evalhub.core.console import Request, deletion_page, editable, page, route, styled, visible
+from evalhub.core.validation import Conflict
 from evalhub.corpora import exclusions, references
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus, Correction, Reference

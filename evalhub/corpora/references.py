@@ -6,20 +6,13 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.deleting import Deletion, Rows
-from evalhub.accounts.edits import locked
 from evalhub.accounts.models import User
-from evalhub.accounts.validation import Conflict, check_fields
-from evalhub.corpora.columns import (
-    BATCH_ROWS,
-    ColumnWriter,
-    Digest,
-    at_numbers,
-    copy_rows,
-    in_batches,
-    texts_at,
-)
+from evalhub.core.bulk import BATCH_ROWS, copy_rows, in_batches
+from evalhub.core.changes import record
+from evalhub.core.deleting import Deletion, Rows
+from evalhub.core.edits import locked
+from evalhub.core.validation import Conflict, check_fields
+from evalhub.corpora.columns import ColumnWriter, Digest, at_numbers, texts_at
 from evalhub.corpora.likeness import opening_of, share_alike
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.revisions import next_revision

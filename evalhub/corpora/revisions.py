@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus, Reference
-from evalhub.corpora.services import fingerprint
 
 
 def fingerprint_of(source: str, references: Iterable[object], exclusions: str) -> str:

@@ -1,4 +1,3 @@
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -6,24 +5,15 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from evalhub.accounts.edits import edit
-from evalhub.corpora.columns import (
-    Counted,
-    StoredColumn,
-    at_numbers,
-    number_columns,
-    spans,
-)
+from evalhub.core.bulk import number_columns, spans
+from evalhub.core.edits import edit
+from evalhub.corpora.columns import Counted, StoredColumn, at_numbers
 from evalhub.corpora.models import BackgroundTable, Corpus, Document, Segment
 from evalhub.formats.matching import Anchor
 from evalhub.formats.targets import Segments
 from scoring import Background, InputError, TestSet
 from scoring.arrays import Array
 from scoring.text.languages import standard_tag
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()
 
 
 @transaction.atomic

@@ -6,14 +6,15 @@ from itertools import accumulate
 import orjson
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import check_fields
+from evalhub.core.bulk import copy_rows
+from evalhub.core.fingerprints import fingerprint
+from evalhub.core.validation import check_fields
 from evalhub.corpora import exclusions
-from evalhub.corpora.columns import ColumnWriter, Digest, codes_json, copy_rows, update_json
+from evalhub.corpora.columns import ColumnWriter, Digest, codes_json, update_json
 from evalhub.corpora.models import Corpus, Document, Reference, Segment
 from evalhub.corpora.outline import Outline
 from evalhub.corpora.references import check_room
 from evalhub.corpora.revisions import fingerprint_of
-from evalhub.corpora.services import fingerprint
 from evalhub.formats import limits
 from evalhub.formats.records import Reading, Row
 from scoring import InputError

@@ -6,8 +6,9 @@ from django.utils import timezone
 
 import scoring
 from evalhub.corpora.models import Corpus
-from evalhub.judging import counts, services
+from evalhub.judging import counts
 from evalhub.judging.models import Assignment, Campaign, Item
+from evalhub.judging.setup import services
 
 CRITERIA = ("fluency", "adequacy", "usability")
 GROUPS = ("business", "business", "business", "students", "students")

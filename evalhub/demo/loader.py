@@ -12,8 +12,8 @@ from evalhub.corpora.models import Corpus
 from evalhub.demo.campaigns import add_campaigns
 from evalhub.exchange import imports
 from evalhub.formats.files import InputFile
-from evalhub.judging.links import open_path
 from evalhub.judging.models import Campaign
+from evalhub.judging.session.links import open_path
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe, find_output
 from evalhub.reports.services import request_report

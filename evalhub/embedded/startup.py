@@ -24,8 +24,8 @@ def application(migrate: bool = True, may_begin: bool = True) -> Iterator[None]:
         raise InputError("DATABASE_URL must look like postgresql://user:password@host/database.")
     with database():
         django.setup()
-        from evalhub.accounts.changes import Actor, acting
-        from evalhub.accounts.validation import as_refusal
+        from evalhub.core.changes import Actor, acting
+        from evalhub.core.validation import as_refusal
         from evalhub.embedded.permissions import close_earlier_files
 
         try:
@@ -60,10 +60,10 @@ def _require_home() -> None:
 
 def _require_tables() -> None:
     """An outside database may be empty or another program's, and a failed restore leaves none."""
-    from evalhub.embedded import schema
-    from evalhub.jobs.locks import held
+    from evalhub.core.locks import advisory_lock
+    from evalhub.operations import schema
 
-    with held("migrate", 0):  # waits for a first start that is under way
+    with advisory_lock("migrate", 0):  # waits for a first start that is under way
         if not schema.is_installed():
             raise _no_installation()
 
@@ -80,14 +80,14 @@ def _no_installation() -> InputError:
 
 def _upgrade() -> None:
     """An outside database is its operator's to back up."""
-    from evalhub.embedded import schema
-    from evalhub.jobs.locks import held
+    from evalhub.core.locks import advisory_lock
+    from evalhub.operations import schema
 
-    with held("migrate", 0):
+    with advisory_lock("migrate", 0):
         if not schema.pending():
             return
         if schema.applied() and not os.environ.get("DATABASE_URL"):
-            from evalhub.embedded import backup
+            from evalhub.operations import backup
 
             path = home() / "backups" / f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S}.zip"
             print(f"Upgrading the database, after a backup to {path}.", file=sys.stderr)

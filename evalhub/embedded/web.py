@@ -18,7 +18,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.task import ErrorTask
 
-from evalhub.accounts import refusals
+from evalhub.core import refusals
 from evalhub.formats import limits
 
 _CONNECTIONS = 1000

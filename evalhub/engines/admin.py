@@ -8,7 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from evalhub.accounts.console import (
+from evalhub.accounts.models import Project
+from evalhub.core.console import (
     Request,
     editable,
     form_page,
@@ -19,8 +20,7 @@ from evalhub.accounts.console import (
     site,
     visible,
 )
-from evalhub.accounts.lists import ListOfPages
-from evalhub.accounts.models import Project
+from evalhub.core.lists import ListOfPages
 from evalhub.engines import services
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job

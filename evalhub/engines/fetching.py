@@ -7,9 +7,10 @@ from datetime import timedelta
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from evalhub.corpora.columns import Among, copy_rows, spans, texts_at
+from evalhub.core.bulk import InArray, copy_rows, spans
+from evalhub.core.fingerprints import fingerprint
+from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import fingerprint
 from evalhub.engines.audit import Audit, Suspect
 from evalhub.engines.connectors import CONNECTORS
 from evalhub.engines.dispatch import Dispatcher, Stuck
@@ -41,7 +42,7 @@ def resumed(engine: Engine, corpus: Corpus, back_from: Submission | None) -> Fet
     fetch.engine, fetch.corpus = engine, corpus  # the very rows that the fingerprint is of
     # One reply for several texts may be an error message, from before the engine was mended.
     repeated = fetch.texts.values("text").annotate(uses=Count("key")).filter(uses__gt=1)
-    fetch.texts.filter(Among("text", repeated.values_list("text", flat=True))).delete()
+    fetch.texts.filter(InArray("text", repeated.values_list("text", flat=True))).delete()
     return fetch
 
 
@@ -103,7 +104,7 @@ class Fetcher:
 
     def _kept(self, texts: Iterable[str]) -> Replies:
         by_key = {fingerprint(text): text for text in texts}
-        rows = self._fetch.texts.filter(Among("key", by_key)).values_list("key", "text")
+        rows = self._fetch.texts.filter(InArray("key", by_key)).values_list("key", "text")
         return {by_key[key]: reply for key, reply in rows}
 
     def _keep(self, replies: Replies) -> None:

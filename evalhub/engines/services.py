@@ -2,9 +2,9 @@ from typing import Any
 
 from django.db import transaction
 
-from evalhub.accounts.changes import record
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import check_fields, named
+from evalhub.core.changes import record
+from evalhub.core.validation import check_fields, named
 from evalhub.corpora.models import Corpus
 from evalhub.engines.models import Engine
 from evalhub.jobs import services as jobs

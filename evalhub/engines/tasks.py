@@ -8,7 +8,9 @@ from itertools import chain
 
 from django.db import transaction
 
-from evalhub.corpora.columns import Digest, in_batches
+from evalhub.core.bulk import in_batches
+from evalhub.core.locks import advisory_lock
+from evalhub.corpora.columns import Digest
 from evalhub.corpora.models import Corpus
 from evalhub.engines.fetching import Fetcher, resumed
 from evalhub.engines.models import Engine, Fetch
@@ -16,8 +18,7 @@ from evalhub.engines.trial import try_out
 from evalhub.engines.watch import Watch
 from evalhub.exchange import imports
 from evalhub.formats.spool import Spool
-from evalhub.jobs.locks import held
-from evalhub.jobs.runner import Progress, still_there
+from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.rankers.inputs import store_back_translation
 from evalhub.systems.models import Submission
 from evalhub.systems.services import ensure_version
@@ -36,16 +37,16 @@ def translate(
     trial: bool = False,
 ) -> str:
     """`discard` names an unfinished run. Were it a flag, a job that runs twice would pay twice."""
-    subject = still_there(Engine, engine), still_there(Corpus, corpus)
+    subject = get_or_fail(Engine, engine), get_or_fail(Corpus, corpus)
     watch = Watch(report, *subject)
     if trial:
         return try_out(*subject, watch)
     with _turn_of(engine, watch):
         if discard:
             Fetch.objects.filter(pk=discard).delete()
-        output = still_there(Submission, back_from) if back_from else None
+        output = get_or_fail(Submission, back_from) if back_from else None
         # Read again, since they may have changed during the wait.
-        fetch = resumed(still_there(Engine, engine), still_there(Corpus, corpus), output)
+        fetch = resumed(get_or_fail(Engine, engine), get_or_fail(Corpus, corpus), output)
         fetcher = Fetcher(fetch, watch, accept_faults)
         batches = Spool(fetcher.batches())
         watch.show(1)
@@ -60,7 +61,7 @@ def translate(
 def _turn_of(engine: int, watch: Watch) -> Iterator[None]:
     """One run at a time, so that the engine's rate limit holds."""
     while True:
-        with held("engine", engine, wait=False) as mine:
+        with advisory_lock("engine", engine, wait=False) as mine:
             if mine:
                 watch.show(0)
                 yield
@@ -70,7 +71,7 @@ def _turn_of(engine: int, watch: Watch) -> Iterator[None]:
 
 
 def _require_same_languages(corpus: Corpus) -> None:
-    if still_there(Corpus, corpus.pk).languages != corpus.languages:
+    if get_or_fail(Corpus, corpus.pk).languages != corpus.languages:
         raise InputError(f"The languages of {corpus} changed during the run. Run it again.")
 
 

@@ -4,7 +4,7 @@ import time
 
 from django.db.models import Model
 
-from evalhub.jobs.runner import Progress, still_there, tell
+from evalhub.jobs.runner import Progress, get_or_fail, tell
 
 _QUIET_SECONDS = 0.25
 
@@ -26,4 +26,4 @@ class Watch:
         self._next_report = time.monotonic() + _QUIET_SECONDS
         self._report(share)
         for row in self._needed:
-            still_there(type(row), row.pk)
+            get_or_fail(type(row), row.pk)

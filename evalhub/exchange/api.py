@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.rest import EditableField, validated
+from evalhub.core.rest import EditableField, validated
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import (

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, cast
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings.records import IDENTICAL, Origin, Rating
 from evalhub.formats.spool import sorted_on_disk
-from evalhub.judging.restoring import Answer, JudgedItem
+from evalhub.judging.imported.restoring import Answer, JudgedItem
 
 
-class Row(NamedTuple):
+class ExportedRow(NamedTuple):
     rating: Rating
     submission: int
     number: int
@@ -23,18 +23,18 @@ class Row(NamedTuple):
         return cast(Origin, self.rating.origin)
 
 
-def items_in(file: InputFile, rows: Iterable[Row]) -> Iterator[JudgedItem]:
+def items_in(file: InputFile, rows: Iterable[ExportedRow]) -> Iterator[JudgedItem]:
     """Campaign by campaign, in the order of their pools, however the file has been sorted."""
     campaigns: dict[str, int] = {}
 
-    def key(row: Row) -> int:
+    def key(row: ExportedRow) -> int:
         return campaigns.setdefault(row.origin.campaign, len(campaigns)) * 2**32 + row.origin.item
 
     for _, own in groupby(sorted_on_disk((key(row), row) for row in rows), itemgetter(0)):
         yield _item(file, [row for _, row in own])
 
 
-def _item(file: InputFile, rows: list[Row]) -> JudgedItem:
+def _item(file: InputFile, rows: list[ExportedRow]) -> JudgedItem:
     first = rows[0]
     for row in rows:
         if (row.rating.criterion, row.number) != (first.rating.criterion, first.number):
@@ -60,18 +60,18 @@ def _item(file: InputFile, rows: list[Row]) -> JudgedItem:
     )
 
 
-def _panels(rows: list[Row]) -> list[list[Row]]:
+def _panels(rows: list[ExportedRow]) -> list[list[ExportedRow]]:
     """For each text that was shown, a row of each version that gave it."""
-    by_version: dict[int, Row] = {}
+    by_version: dict[int, ExportedRow] = {}
     for row in sorted(rows, key=lambda row: row.rating.kind == "control"):  # those show other text
         by_version.setdefault(row.submission, row)
-    panels: dict[str | None, list[Row]] = {}
+    panels: dict[str | None, list[ExportedRow]] = {}
     for row in sorted(by_version.values(), key=lambda row: row.origin.panel.zfill(3)):
         panels.setdefault(row.origin.panel or row.rating.translation, []).append(row)
     return list(panels.values())
 
 
-def _answers(rows: list[Row]) -> list[Answer]:
+def _answers(rows: list[ExportedRow]) -> list[Answer]:
     """A judge's nth row of a kind for each version belongs to their nth answer of that kind."""
     turns: Counter[tuple[str, str, int]] = Counter()
     answers: dict[tuple[str, str, int], Answer] = {}

@@ -5,7 +5,8 @@ from itertools import chain, starmap
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from evalhub.corpora.columns import BATCH_ROWS, at_numbers, spans, texts_at
+from evalhub.core.bulk import BATCH_ROWS, spans
+from evalhub.corpora.columns import at_numbers, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import segment_batches
 from evalhub.formats import jsonl, tmx, writers

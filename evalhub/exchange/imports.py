@@ -7,12 +7,12 @@ from typing import Any
 
 from django.db import transaction
 
-from evalhub.accounts.changes import record
 from evalhub.accounts.models import Project, User
+from evalhub.core.bulk import in_batches
+from evalhub.core.changes import record
 from evalhub.corpora import originals
 from evalhub.corpora import references as stored_references
 from evalhub.corpora import services as corpora
-from evalhub.corpora.columns import in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.writer import CorpusWriter
 from evalhub.exchange import mixups

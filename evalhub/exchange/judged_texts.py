@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import regex
 
-from evalhub.corpora.columns import in_batches, texts_at
+from evalhub.core.bulk import in_batches
+from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.exchange.naming import Versions
 from evalhub.formats.files import InputFile

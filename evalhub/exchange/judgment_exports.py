@@ -9,13 +9,14 @@ import orjson
 from django.db.models import Func, IntegerField, Max, TextField
 from django.db.models.functions import Cast
 
-from evalhub.corpora.columns import BATCH_ROWS, Among, at_numbers, in_batches, texts_at
+from evalhub.core.bulk import BATCH_ROWS, InArray, in_batches
+from evalhub.corpora.columns import at_numbers, texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import definitions, exports
 from evalhub.formats.ratings.exported import HEADINGS
 from evalhub.formats.ratings.records import IDENTICAL
-from evalhub.judging import screens
 from evalhub.judging.models import Assignment, Campaign, Criterion, Item, Judge
+from evalhub.judging.session import screens
 from evalhub.systems import services as systems
 from evalhub.systems.models import Submission
 
@@ -112,7 +113,7 @@ class _Part:
 
 def _answers(items: list[int]) -> Iterable[Any]:
     """As named tuples of plain values, which are made several times faster than models."""
-    rows = Assignment.objects.filter(Among("item", items), state__in=["done", "skipped", "late"])
+    rows = Assignment.objects.filter(InArray("item", items), state__in=["done", "skipped", "late"])
     plain = rows.annotate(
         given=Cast("scores", TextField()),
         marked=Cast("spans", TextField()),

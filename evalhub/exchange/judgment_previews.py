@@ -8,11 +8,11 @@ from django.db import transaction
 
 from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus
-from evalhub.exchange.judgments import Imported, Importer, Options
+from evalhub.exchange.judgments import ImportedJudgments, Importer, ImportOptions
 from evalhub.exchange.previews import ROWS, PreviewColumn, columns_of
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings.records import Rating
-from evalhub.judging.intake import PLAIN_CAMPAIGN, folded
+from evalhub.judging.imported.intake import PLAIN_CAMPAIGN, folded
 from scoring import InputError
 
 _JUDGES_NAMED = 30
@@ -70,11 +70,11 @@ class JudgmentsPreview(TypedDict):
 
 @transaction.atomic
 def preview(corpus: Corpus, file: InputFile, **options: Any) -> JudgmentsPreview:
-    importer = Importer(corpus, file, Options(**options))
+    importer = Importer(corpus, file, ImportOptions(**options))
     try:
         outcome, problem = importer.run(), None
     except InputError as error:
-        outcome, problem = Imported(0, 0, 0, []), str(error)
+        outcome, problem = ImportedJudgments(0, 0, 0, []), str(error)
     is_read = bool(importer.ratings)
     found: JudgmentsPreview = {
         "format": importer.format,

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.validation import check_fields
+from evalhub.core.changes import record
+from evalhub.core.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import exported_items
 from evalhub.exchange.appraise_passages import Passages
@@ -22,19 +22,20 @@ from evalhub.exchange.scales import GUESSED, Scale, ScaleFinder
 from evalhub.exchange.survey import Survey
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings import read_ratings
-from evalhub.formats.ratings.records import Origin, Rating, Ratings
+from evalhub.formats.ratings.records import Origin, Rating, SpooledRatings
 from evalhub.formats.records import Reading
-from evalhub.judging import restoring, services
-from evalhub.judging.intake import PLAIN_CAMPAIGN, Intake, Located, Roster, folded
+from evalhub.judging.imported import restoring
+from evalhub.judging.imported.intake import PLAIN_CAMPAIGN, Intake, Located, Roster, folded
 from evalhub.judging.models import Campaign, Criterion, Judge
 from evalhub.judging.protocols import BUILT_IN, Protocol, parse_scale
+from evalhub.judging.setup import services
 from scoring import InputError
 
 _ITEMS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     """What a user can say where the file does not settle it."""
 
     scale: str = ""
@@ -47,7 +48,7 @@ class Options:
     """Whether the campaigns in an export of version 0.1 sampled all of the corpus."""
 
 
-class Imported(NamedTuple):
+class ImportedJudgments(NamedTuple):
     added: int
     revised: int
     unchanged: int
@@ -58,9 +59,11 @@ class Imported(NamedTuple):
 
 
 @transaction.atomic
-def import_judgments(corpus: Corpus, file: InputFile, scale: str = "", **options: Any) -> Imported:
+def import_judgments(
+    corpus: Corpus, file: InputFile, scale: str = "", **options: Any
+) -> ImportedJudgments:
     """Into the corpus's campaign `imported` or, from EvalHub's own export, into their campaigns."""
-    imported = Importer(corpus, file, Options(scale, **options)).run()
+    imported = Importer(corpus, file, ImportOptions(scale, **options)).run()
     if imported.added or imported.revised:
         detail = f"{imported.added:,} new, {imported.revised:,} revised"
         record("Imported judgments into", corpus, detail)
@@ -88,14 +91,14 @@ class _DocumentMeans:
 class Importer:
     """Keeps what each step has understood, so that a preview can show it beside a refusal."""
 
-    def __init__(self, corpus: Corpus, file: InputFile, options: Options) -> None:
+    def __init__(self, corpus: Corpus, file: InputFile, options: ImportOptions) -> None:
         self.corpus, self.file, self.options = corpus, file, options
         self.reading = Reading(corpus.source_language, corpus.target_language)
         self.locator = Locator(corpus, file, self.reading)
         self.versions = Versions(corpus, file, options.versions)
         self.survey = Survey(file, self.reading, self.versions, options.criterion)
         self.format = ""
-        self.ratings = Ratings([])
+        self.ratings = SpooledRatings([])
         self.placed: Placed | None = None
         self.judged_here: dict[str, Campaign] = {}
         """The file's campaigns whose judges worked in this corpus. No file changes those."""
@@ -104,7 +107,7 @@ class Importer:
         self.scales: dict[tuple[str, str], Scale] = {}
         self.judges: dict[tuple[str, str], Judge] = {}
 
-    def run(self) -> Imported:
+    def run(self) -> ImportedJudgments:
         """Needs a transaction."""
         self._read()
         self._locate()
@@ -118,7 +121,7 @@ class Importer:
         unchanged = self._take_exported_campaigns(intake) if self.format == "export" else 0
         added, revised = intake.merge() if intake else (0, 0)
         unchanged += intake.count - added - revised if intake else 0
-        return Imported(added, revised, unchanged, list(self.reading.notices))
+        return ImportedJudgments(added, revised, unchanged, list(self.reading.notices))
 
     def numbered(self) -> Iterator[tuple[Rating, int]]:
         """The ratings with their segments, once those are known."""
@@ -134,7 +137,7 @@ class Importer:
         self.format, found = read_ratings(self.file, self.reading, criteria)
         if self.format == "appraise":
             found = self._in_documents(list(found))
-        self.ratings = Ratings(self.survey.noting(found))
+        self.ratings = SpooledRatings(self.survey.noting(found))
         if not self.ratings:
             causes = ["it has no judgments of this corpus.", *self.reading.notices]
             raise self.file.error(" ".join(causes))
@@ -288,9 +291,9 @@ class Importer:
             )
         return kept
 
-    def _exported_rows(self) -> Iterator[exported_items.Row]:
+    def _exported_rows(self) -> Iterator[exported_items.ExportedRow]:
         for rating, number in self.numbered():
             if rating.origin and rating.origin.campaign != PLAIN_CAMPAIGN:
                 document = int(self.locator.document_numbers[number - 1])
                 for submission in self.versions.found[rating.system]:
-                    yield exported_items.Row(rating, submission.pk, number, document)
+                    yield exported_items.ExportedRow(rating, submission.pk, number, document)

@@ -16,7 +16,7 @@ from evalhub.corpora.services import as_segments, document_numbers, members_of
 from evalhub.exchange.judged_texts import have_their_sources
 from evalhub.formats import matching
 from evalhub.formats.files import InputFile
-from evalhub.formats.ratings.records import Rating, Ratings
+from evalhub.formats.ratings.records import Rating, SpooledRatings
 from evalhub.formats.records import Reading
 from scoring import InputError
 from scoring.arrays import Array
@@ -81,7 +81,9 @@ class Locator:
             return 0
         return len(self._members.get(document.casefold(), ()))
 
-    def place(self, kind: str, ratings: Ratings, numbering: str, first: int | None) -> Placed:
+    def place(
+        self, kind: str, ratings: SpooledRatings, numbering: str, first: int | None
+    ) -> Placed:
         """`kind` is the file's format. `numbering` and `first` are what the user has said."""
         if kind == "export":
             return self._first_fitting([self._by_line(1)], ratings)
@@ -112,7 +114,7 @@ class Locator:
         ways.append(self._by_key())
         return [way for way in ways if numbering in ("", way.numbering)]
 
-    def _appraise_starts(self, ratings: Ratings) -> list[int]:
+    def _appraise_starts(self, ratings: SpooledRatings) -> list[int]:
         """WMT24 counts from 0, which is its canary line; older exports count from 1."""
         canary = self.corpus.segments.filter(number=1, text__startswith="CANARY").exists()
         starts = [0, 1] if canary or any(rating.segment == "0" for rating in ratings) else [1, 0]
@@ -122,25 +124,25 @@ class Locator:
         self.reading.notice(self.file, f"its items are taken to count from {starts[0]}. {advice}")
         return starts[:1]
 
-    def _numbers(self, way: Way, ratings: Ratings) -> Iterator[int]:
+    def _numbers(self, way: Way, ratings: SpooledRatings) -> Iterator[int]:
         for rating in ratings:
             if rating.segment:
                 yield way.find(rating)
             else:
                 yield self._members.get(rating.document.casefold(), [0])[0]
 
-    def _fit(self, way: Way, ratings: Ratings) -> Placed | None:
+    def _fit(self, way: Way, ratings: SpooledRatings) -> Placed | None:
         """None unless it finds every rating's segment."""
         numbers = np.fromiter(takewhile(bool, self._numbers(way, ratings)), np.int32)
         return Placed(numbers, way.words) if len(numbers) == len(ratings) else None
 
-    def _first_fitting(self, ways: list[Way], ratings: Ratings) -> Placed:
+    def _first_fitting(self, ways: list[Way], ratings: SpooledRatings) -> Placed:
         for way in ways:
             if placed := self._fit(way, ratings):
                 return placed
         raise self._misfit(ways, ratings)
 
-    def _only_fitting(self, ways: list[Way], ratings: Ratings) -> Placed:
+    def _only_fitting(self, ways: list[Way], ratings: SpooledRatings) -> Placed:
         """Two readings that fit, and lead to different segments, are for the user to settle."""
         found: tuple[Way, Placed] | None = None
         for way in ways:
@@ -164,7 +166,7 @@ class Locator:
         numeric = self.corpus.segments.exclude(key="").filter(key__regex=r"^[0-9]+$")
         return numeric.exclude(key=Cast("number", TextField())).exists()
 
-    def _misfit(self, ways: list[Way], ratings: Ratings) -> InputError:
+    def _misfit(self, ways: list[Way], ratings: SpooledRatings) -> InputError:
         """Names the first row that the best reading cannot place."""
         attempts = (np.fromiter(self._numbers(way, ratings), np.int32) for way in ways)
         best = max(attempts, key=np.count_nonzero)
@@ -188,7 +190,7 @@ class Locator:
         cause = f"{self.corpus} has no segment {rating.segment[:40]!r}{where}."
         return self.file.error(f"{cause} {advice}", rating.line)
 
-    def _refuse_restarts(self, ratings: Ratings, numbers: Array) -> None:
+    def _refuse_restarts(self, ratings: SpooledRatings, numbers: Array) -> None:
         """Without the corpus's documents, numbers that start again in each lead nowhere."""
         owners = np.zeros(self.corpus.segment_count + 1, np.int64)
         for rating, number in zip(ratings, numbers, strict=True):
@@ -204,7 +206,7 @@ class Locator:
         cause = f"{self.corpus} marks no documents, so the file's cannot be checked."
         self.reading.notice(self.file, cause)
 
-    def _place_annotations(self, ratings: Ratings) -> Placed:
+    def _place_annotations(self, ratings: SpooledRatings) -> Placed:
         """By their ids if the corpus has them, and else as a file of translations is matched."""
         placed = self._fit(self._by_key(), ratings) if self.corpus.documents_marked else None
         # A corpus can have its ids from globalSegId, and those are other segments' docSegId.
@@ -215,7 +217,7 @@ class Locator:
             firsts.setdefault((rating.document, rating.segment), (rating.source, rating.line))
         documents = {name: at for at, name in enumerate(dict.fromkeys(x for x, _ in firsts))}
         places = sorted(firsts, key=lambda place: (documents[place[0]], place[1].zfill(20)))
-        lines = matching.Spool()
+        lines = matching.TextSpool()
         for place in places:
             lines.add("", firsts[place][1])
         offered = matching.Index(matching.Anchor(x, name, firsts[name, x][0]) for name, x in places)

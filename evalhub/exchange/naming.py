@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalhub.corpora.columns import in_batches
+from evalhub.core.bulk import in_batches
 from evalhub.corpora.models import Corpus
 from evalhub.formats import mqm
 from evalhub.formats.files import InputFile

@@ -10,8 +10,8 @@ from django.forms import BaseForm
 from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evalhub.accounts.console import Request, editable, form_page, page, route, styled, visible
 from evalhub.accounts.models import Role
+from evalhub.core.console import Request, editable, form_page, page, route, styled, visible
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import (
     exports,

@@ -8,9 +8,9 @@ import numpy as np
 
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import definitions
-from evalhub.exchange.survey import SHORT_SCALE_TOP, Scores
+from evalhub.exchange.survey import SHORT_SCALE_TOP, CriterionScores
 from evalhub.formats.files import InputFile
-from evalhub.judging.intake import PLAIN_CAMPAIGN
+from evalhub.judging.imported.intake import PLAIN_CAMPAIGN
 from evalhub.judging.models import Criterion
 from evalhub.judging.protocols import BUILT_IN, Protocol
 
@@ -35,7 +35,7 @@ class Scale(NamedTuple):
 
 
 class ScaleFinder:
-    def __init__(self, corpus: Corpus, file: InputFile, kind: str, scores: Scores) -> None:
+    def __init__(self, corpus: Corpus, file: InputFile, kind: str, scores: CriterionScores) -> None:
         """`kind` is the file's format."""
         self.corpus, self.file, self.kind, self.scores = corpus, file, kind, scores
         self.name, self.values = scores.first.criterion, np.asarray(scores.values)

@@ -14,7 +14,7 @@ from evalhub.exchange.naming import Versions
 from evalhub.exchange.score_order import Cursor
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings import read_scores
-from evalhub.formats.ratings.records import Rating, Ratings
+from evalhub.formats.ratings.records import Rating, SpooledRatings
 from evalhub.formats.records import Reading
 from evalhub.systems.models import Submission
 from scoring import InputError
@@ -34,7 +34,7 @@ def scores_by_version(
     """NaN stands for a segment with no score."""
     layout, found = read_scores(file, reading, corpus.segment_count)
     systems = _Systems(file, layout, versions)
-    scores = Ratings(systems.noting(found))
+    scores = SpooledRatings(systems.noting(found))
     submissions = systems.submissions(reading)
     if layout == "table":
         numbered = _as_numbered(Locator(corpus, file, reading), scores, numbering, first)
@@ -46,7 +46,7 @@ def scores_by_version(
 
 
 def _as_numbered(
-    locator: Locator, scores: Ratings, numbering: str, first: int | None
+    locator: Locator, scores: SpooledRatings, numbering: str, first: int | None
 ) -> Iterator[tuple[Rating, int]]:
     placed = locator.place("table", scores, numbering, first)
     for score, number in zip(scores, map(int, placed.numbers), strict=True):
@@ -58,7 +58,7 @@ def _as_numbered(
 def _in_order(
     corpus: Corpus,
     file: InputFile,
-    scores: Ratings,
+    scores: SpooledRatings,
     submissions: dict[str, Submission],
     counts: Counter[str],
 ) -> Iterator[tuple[Rating, int]]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evalhub.corpora.columns import spans, texts_at
+from evalhub.core.bulk import spans
+from evalhub.corpora.columns import texts_at
 from evalhub.corpora.models import Corpus
 from evalhub.formats.files import InputFile
 from evalhub.formats.matching import as_typed

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from django.db import transaction
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.edits import edit, locked
-from evalhub.accounts.validation import check_fields
+from evalhub.core.changes import record
+from evalhub.core.edits import edit, locked
+from evalhub.core.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.exchange.naming import Versions

@@ -9,12 +9,12 @@ from evalhub.formats import limits
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings.records import IDENTICAL, Origin, Rating
 from evalhub.formats.records import Reading
-from evalhub.judging.intake import PLAIN_CAMPAIGN, Person
+from evalhub.judging.imported.intake import PLAIN_CAMPAIGN, Person
 
 SHORT_SCALE_TOP = 10
 
 
-class Scores:
+class CriterionScores:
     """One criterion's, in one campaign."""
 
     def __init__(self, first: Rating) -> None:
@@ -35,7 +35,7 @@ class Survey:
         self.file, self.reading, self.versions = file, reading, versions
         self.criterion = criterion.strip().lower()
         self.campaigns: dict[str, Origin | None] = {}
-        self.criteria: dict[tuple[str, str], Scores] = {}
+        self.criteria: dict[tuple[str, str], CriterionScores] = {}
         self.judges: dict[tuple[str, str], Person] = {}
         """Both by campaign and name."""
         self._names_in_file: set[str] = set()
@@ -60,7 +60,7 @@ class Survey:
             self._note_name(rating)
         rating.criterion = self.criterion or rating.criterion
         if not (scores := self.criteria.get((campaign, rating.criterion))):
-            scores = self.criteria[campaign, rating.criterion] = Scores(rating)
+            scores = self.criteria[campaign, rating.criterion] = CriterionScores(rating)
             self.campaigns.setdefault(campaign, rating.origin)
             self._check_count(len(self.campaigns), limits.CAMPAIGNS_IN_FILE, "campaigns")
         if bool(rating.segment) != bool(scores.first.segment):

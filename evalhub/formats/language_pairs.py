@@ -12,11 +12,11 @@ from evalhub.formats.records import Reading
 from scoring import InputError
 from scoring.text.languages import split_pair
 
-Pair = tuple[str, str]
+LanguagePair = tuple[str, str]
 _PAIRS_LISTED = 100
 
 
-def take_pair(fields: Fields) -> Pair | None:
+def take_pair(fields: Fields) -> LanguagePair | None:
     """Removes `lp`, or `src_lang` and `tgt_lang`, if they name languages."""
     if pair := pair_for(str(fields.get("lp", ""))):
         del fields["lp"]
@@ -26,7 +26,7 @@ def take_pair(fields: Fields) -> Pair | None:
 
 
 @lru_cache(maxsize=1024)
-def pair_for(spelling: str) -> Pair | None:
+def pair_for(spelling: str) -> LanguagePair | None:
     try:
         return split_pair(spelling)
     except InputError:
@@ -37,12 +37,12 @@ def of_one_pair(
     file: InputFile,
     reading: Reading,
     objects: Objects,
-    take: Callable[[Fields], Pair | None] = take_pair,
+    take: Callable[[Fields], LanguagePair | None] = take_pair,
 ) -> Objects:
     """Those of the expected pair or, if none is expected, of the file's only one."""
     expected = reading.source, reading.target
-    seen: dict[Pair, None] = {}
-    chosen: Pair | None = None
+    seen: dict[LanguagePair, None] = {}
+    chosen: LanguagePair | None = None
     is_ambiguous = False
     for line, fields in objects:
         pair = take(fields)
@@ -65,7 +65,7 @@ def of_one_pair(
         raise file.error(f"{cause}. Give the language pair, from: {listed}.")
 
 
-def _fits(pair: Pair, expected: tuple[str | None, str | None]) -> bool:
+def _fits(pair: LanguagePair, expected: tuple[str | None, str | None]) -> bool:
     return all(not wanted or fits(tag, wanted) for tag, wanted in zip(pair, expected, strict=True))
 
 

@@ -46,7 +46,7 @@ class Index:
         )
 
 
-class Spool:
+class TextSpool:
     """Texts kept on disk until their order is known."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class Spool:
 
 class Matcher:
     def __init__(
-        self, file: InputFile, offered: Index, spool: Spool, wanted: Index, partial: bool
+        self, file: InputFile, offered: Index, spool: TextSpool, wanted: Index, partial: bool
     ) -> None:
         """With `partial`, the file need not cover every segment."""
         self.file, self.offered, self.spool = file, offered, spool

@@ -9,7 +9,7 @@ from evalhub.formats.number_formats import UnknownFormat, format_number
 from evalhub.formats.records import Reading
 
 
-class Cell(str):
+class SheetCell(str):
     """A cell that is more than its text. As a string it is the exact value, which scores need."""
 
     column: int
@@ -27,7 +27,7 @@ class Cell(str):
         formatted: tuple[float, str | int, bool] | None = None,
         fault: str = "",
         merged_from: int | None = None,
-    ) -> "Cell":
+    ) -> "SheetCell":
         cell = super().__new__(cls, text)
         cell.column = column
         cell.formatted = formatted
@@ -58,10 +58,10 @@ def as_shown(
     """
     viewer = _Viewer(file, reading)
     for line, cells in rows:
-        if Cell in map(type, cells):
+        if SheetCell in map(type, cells):
             cells = list(cells)
             for index, cell in enumerate(cells):
-                if not isinstance(cell, Cell):
+                if not isinstance(cell, SheetCell):
                     continue
                 if index in texts:
                     cells[index] = viewer.segment(cell, line)
@@ -77,7 +77,7 @@ class _Viewer:
         self.file, self.reading = file, reading
         self.reported: set[tuple[int, str]] = set()
 
-    def segment(self, cell: Cell, line: int) -> str:
+    def segment(self, cell: SheetCell, line: int) -> str:
         if cell.fault:
             raise self.file.error(
                 f"cell {cell.place(line)} holds {cell.fault} ({cell[:40]}), not text. "
@@ -96,7 +96,7 @@ class _Viewer:
             )
         return text
 
-    def label(self, cell: Cell, line: int) -> str:
+    def label(self, cell: SheetCell, line: int) -> str:
         if cell.fault and self._is_first(cell, cell.fault):
             self._report(cell, line, f"holds {cell.fault} ({cell[:40]})")
         try:
@@ -106,11 +106,11 @@ class _Viewer:
                 self._report(cell, line, f"has a format that is not known, and is read as {cell}")
             return str(cell)
 
-    def _is_first(self, cell: Cell, subject: str) -> bool:
+    def _is_first(self, cell: SheetCell, subject: str) -> bool:
         is_first = (cell.column, subject) not in self.reported
         self.reported.add((cell.column, subject))
         return is_first
 
-    def _report(self, cell: Cell, line: int, finding: str) -> None:
+    def _report(self, cell: SheetCell, line: int, finding: str) -> None:
         message = f"cell {cell.place(line)} {finding}. Others like it in its column are not listed."
         self.reading.notice(self.file, message)

@@ -10,7 +10,7 @@ from evalhub.formats.delimited import SAMPLE_ROWS
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
 from evalhub.formats.layout import HOW_TO_CHOOSE
-from evalhub.formats.matching import Anchor, Index, Matcher, Spool
+from evalhub.formats.matching import Anchor, Index, Matcher, TextSpool
 from evalhub.formats.readers import rows_of, unwrapped
 from evalhub.formats.records import Reading, Row, are_numbers, are_words
 
@@ -98,7 +98,7 @@ class Targets:
                     f"it has {count} lines, but {segments.description} has {size}."
                 )
             return self._not_numbers(lines, segments)
-        spool = Spool()
+        spool = TextSpool()
         offered = Index(self._spooled(name, spool, segments))
         rows = Matcher(self.file, offered, spool, segments.index, partial).rows()
         return self._not_numbers(spool.texts(rows), segments)
@@ -119,7 +119,7 @@ class Targets:
             return any(member.startswith(f"{self.file.name}/") for member in coded)
         return self.reading.has_codes(self.file, name[1])
 
-    def _spooled(self, name: Name, spool: Spool, segments: Segments) -> Iterator[Row]:
+    def _spooled(self, name: Name, spool: TextSpool, segments: Segments) -> Iterator[Row]:
         rows = rows_of(self.file, self.reading)
         if segments.left_out:
             count = sum(1 for _ in rows_of(self.file, self.reading))

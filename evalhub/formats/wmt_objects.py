@@ -5,7 +5,7 @@ from typing import Any
 from evalhub.formats.files import InputFile
 from evalhub.formats.headings import Meaning
 from evalhub.formats.json_values import Fields, Objects, is_text, leaves
-from evalhub.formats.language_pairs import Pair, pair_for, take_pair
+from evalhub.formats.language_pairs import LanguagePair, pair_for, take_pair
 from evalhub.formats.records import Reading
 
 _SEPARATOR = "_#_"
@@ -22,7 +22,7 @@ def is_wmt25(fields: Fields) -> bool:
     return is_text(fields.get("doc_id")) and fields["doc_id"].count(_SEPARATOR) >= 2
 
 
-def take_wmt25_pair(fields: Fields) -> Pair | None:
+def take_wmt25_pair(fields: Fields) -> LanguagePair | None:
     named = take_pair(fields)
     fields.pop("tgt_lang", None)  # a submission has it alone
     return pair_for(str(fields.get("doc_id")).partition(_SEPARATOR)[0]) or named

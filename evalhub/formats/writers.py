@@ -13,7 +13,7 @@ from evalhub.formats import jsonl
 from evalhub.formats.delimited import guarded
 from scoring import InputError
 
-Table = Iterable[Sequence[Any]]
+TableRows = Iterable[Sequence[Any]]
 MEDIA_TYPES = {
     "jsonl": "application/jsonl",
     "csv": "text/csv; charset=utf-8",
@@ -33,7 +33,7 @@ def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
         yield batch.encode()
 
 
-def table(kind: str, headings: Sequence[str], rows: Table) -> Iterator[bytes]:
+def table(kind: str, headings: Sequence[str], rows: TableRows) -> Iterator[bytes]:
     """As `jsonl`, `csv`, `xlsx`, or tab-separated `text`."""
     if kind == "jsonl":
         return encoded(jsonl.write(dict(zip(headings, row, strict=True)) for row in rows))
@@ -54,7 +54,7 @@ def lines(texts: Iterable[str]) -> Iterator[bytes]:
     return encoded(text.replace("\r", " ").replace("\n", " ") + "\n" for text in texts)
 
 
-def _csv_lines(rows: Table) -> Iterator[str]:
+def _csv_lines(rows: TableRows) -> Iterator[str]:
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     for row in rows:
@@ -63,7 +63,7 @@ def _csv_lines(rows: Table) -> Iterator[str]:
         buffer.truncate(buffer.seek(0))
 
 
-def workbook(sheets: Mapping[str, Table]) -> Iterator[bytes]:
+def workbook(sheets: Mapping[str, TableRows]) -> Iterator[bytes]:
     """Built on disk before the first byte is given, so that a refusal is never half a file."""
     from xlsxwriter import Workbook
 
@@ -74,7 +74,7 @@ def workbook(sheets: Mapping[str, Table]) -> Iterator[bytes]:
     return _streamed(file)
 
 
-def _fill(sheet: Any, rows: Table) -> None:
+def _fill(sheet: Any, rows: TableRows) -> None:
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, 30, 16)
     for number, row in enumerate(rows):

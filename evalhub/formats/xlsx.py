@@ -17,7 +17,7 @@ import orjson
 from evalhub.formats import limits
 from evalhub.formats.delimited import SAMPLE_ROWS, Cells
 from evalhub.formats.files import InputFile, megabytes
-from evalhub.formats.sheet_cells import Cell
+from evalhub.formats.sheet_cells import SheetCell
 
 _OFFSET_BYTES = 8
 _BATCH_BYTES = 1 << 16
@@ -85,7 +85,7 @@ def _rows(dump: IO[bytes], sheet: _Sheet) -> Iterator[Cells]:
             if rb"\r" in line:
                 cells = [cell.replace("\r\n", "\n") for cell in cells]
             for index, mark in marks:
-                cells[index] = Cell(cells[index], sheet.first_column + index, **mark)
+                cells[index] = SheetCell(cells[index], sheet.first_column + index, **mark)
             yield number, cells
 
 

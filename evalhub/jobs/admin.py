@@ -9,8 +9,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
-from evalhub.accounts.console import Request, editable, route, site
-from evalhub.accounts.lists import ReadOnlyAdmin, VisibleChoices
+from evalhub.core.console import Request, editable, route, site
+from evalhub.core.lists import ReadOnlyAdmin, VisibleChoices
 from evalhub.jobs import services
 from evalhub.jobs.models import Job
 from evalhub.jobs.templatetags.jobs import may_change

@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.rest import ScopedView
+from evalhub.core.rest import ScopedView
 from evalhub.jobs import services
 from evalhub.jobs.models import Job
 

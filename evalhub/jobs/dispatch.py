@@ -7,8 +7,8 @@ from functools import partial
 
 from django.db.models import Min, QuerySet
 
+from evalhub.core.locks import advisory_lock
 from evalhub.jobs import pulses, runner
-from evalhub.jobs.locks import held
 from evalhub.jobs.models import Job
 from evalhub.jobs.queues import QUEUES, Queue, taken_by
 
@@ -60,7 +60,7 @@ def _run_within_share(queue: Queue, jobs: QuerySet[Job]) -> bool:
 @contextmanager
 def _place_in_share(queue: Queue, project: int) -> Iterator[bool]:
     for place in range(queue.project_share or 0):
-        with held(f"place {place} in {queue.name}", project, wait=False) as free:
+        with advisory_lock(f"place {place} in {queue.name}", project, wait=False) as free:
             if free:
                 yield True
                 return

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db.models.functions import Now
 
-from evalhub.jobs.locks import held, is_held
+from evalhub.core.locks import advisory_lock, is_held
 from evalhub.jobs.models import Pulse
 from evalhub.jobs.queues import QUEUES, Queue
 
@@ -24,7 +24,7 @@ def record(name: str) -> None:
 @contextmanager
 def answering(queue: Queue) -> Iterator[None]:
     """A worker in a long job answers no more calls, so a lock shows that it is still there."""
-    with held("queue", queue.name, shared=True):
+    with advisory_lock("queue", queue.name, shared=True):
         yield
         record(queue.name)
 

@@ -14,9 +14,9 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from evalhub.accounts.changes import Actor, acting
 from evalhub.accounts.models import Project
-from evalhub.jobs.locks import held
+from evalhub.core.changes import Actor, acting
+from evalhub.core.locks import advisory_lock
 from evalhub.jobs.models import Job
 from scoring import InputError
 
@@ -59,7 +59,7 @@ def run(
 ) -> bool:
     """False if the job is not due or someone holds it. A running job that nobody holds has lost
     its worker, and is taken up again."""
-    with held("job", job_id, wait=False) as mine:
+    with advisory_lock("job", job_id, wait=False) as mine:
         row = due().filter(pk=job_id)
         if not mine or not (job := row.first()):
             return False
@@ -102,7 +102,7 @@ def tell(news: str) -> None:
         Job.objects.filter(pk=job_id, state=Job.State.RUNNING).update(reason=news)
 
 
-def still_there(model: type[M], pk: int) -> M:
+def get_or_fail(model: type[M], pk: int) -> M:
     """The row that a job was queued for."""
     if row := model._default_manager.filter(pk=pk).first():
         return row

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
 
-from evalhub.accounts.changes import actor_name, record
 from evalhub.accounts.models import Project
+from evalhub.core.changes import actor_name, record
+from evalhub.core.locks import advisory_lock
 from evalhub.jobs import dispatch, pulses, runner
-from evalhub.jobs.locks import held
 from evalhub.jobs.models import Job
 from evalhub.jobs.queues import queues_for
 from scoring import InputError
@@ -102,7 +102,7 @@ def excuse_interrupted() -> None:
     """An orderly stop is not a job's fault, so it does not count towards its attempts."""
     running = Job.objects.filter(state=Job.State.RUNNING)
     for job_id in running.values_list("pk", flat=True):
-        with held("job", job_id, wait=False) as lost_its_worker:
+        with advisory_lock("job", job_id, wait=False) as lost_its_worker:
             if lost_its_worker:
                 running.filter(pk=job_id).update(
                     state=Job.State.QUEUED, attempts=F("attempts") - 1, reason=""

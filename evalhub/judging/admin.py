@@ -1,7 +1,7 @@
 from django.contrib import admin
 
-from evalhub.accounts.console import site
-from evalhub.accounts.lists import ListOfPages, VisibleChoices
+from evalhub.core.console import site
+from evalhub.core.lists import ListOfPages, VisibleChoices
 from evalhub.judging.models import Campaign
 
 

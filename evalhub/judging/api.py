@@ -8,12 +8,15 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.deletion_api import Deletable, DeletionKey
-from evalhub.accounts.rest import EditableField, ScopedView, validated
+from evalhub.core.deletion_api import Deletable, DeletionKey
+from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
-from evalhub.judging import counts, links, results, services, standings
+from evalhub.judging import counts
+from evalhub.judging.analysis import results, standings
+from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import Campaign, Judge, JudgmentImport
-from evalhub.judging.withdrawal import ImportRemoval
+from evalhub.judging.session import links
+from evalhub.judging.setup import services
 from scoring import InputError
 
 _JUDGMENTS = {200: resolve_type_hint(results.Judgments)}

@@ -5,11 +5,11 @@ from typing import TypedDict
 from django.db.models import Aggregate, Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from evalhub.judging import checks
 from evalhub.judging.models import Assignment, Campaign, Judge
+from evalhub.judging.session import checks
 
 
-class Progress(TypedDict):
+class CampaignProgress(TypedDict):
     """Excluded judges' work is not in it. Answers are judgments, and the checks among them."""
 
     items: int
@@ -24,7 +24,7 @@ class Progress(TypedDict):
     problems: list[str]
 
 
-def progress(campaign: Campaign) -> Progress:
+def progress(campaign: Campaign) -> CampaignProgress:
     judges = campaign.judges.filter(excluded=False).aggregate(
         firsts=Sum(F("done") - F("checks"), default=0),
         answers=Sum("done", default=0),

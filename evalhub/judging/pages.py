@@ -8,22 +8,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from evalhub.accounts.console import (
-    Request,
-    deletion_page,
-    editable,
-    form_page,
-    page,
-    route,
-    visible,
-)
 from evalhub.accounts.models import Role
-from evalhub.accounts.validation import named
+from evalhub.core.console import Request, deletion_page, editable, form_page, page, route, visible
+from evalhub.core.validation import named
 from evalhub.corpora.models import Corpus
-from evalhub.judging import links, results, services, standings
-from evalhub.judging.forms import CampaignForm
+from evalhub.judging.analysis import results, standings
+from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import Assignment, Campaign, JudgmentImport
-from evalhub.judging.withdrawal import ImportRemoval
+from evalhub.judging.session import links
+from evalhub.judging.setup import services
+from evalhub.judging.setup.forms import CampaignForm
 from evalhub.scores import charts
 from scoring import InputError
 

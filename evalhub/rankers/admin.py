@@ -1,7 +1,7 @@
 from django.contrib import admin
 
-from evalhub.accounts.console import link, site
-from evalhub.accounts.lists import ListOfPages, VisibleChoices
+from evalhub.core.console import link, site
+from evalhub.core.lists import ListOfPages, VisibleChoices
 from evalhub.rankers.models import Ranker, Ranking
 from evalhub.rankers.rankings import as_it_stands
 

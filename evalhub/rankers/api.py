@@ -7,9 +7,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.deletion_api import Deletable
 from evalhub.accounts.models import Project
-from evalhub.accounts.rest import EditableField, ScopedView, paged, validated
+from evalhub.core.deletion_api import Deletable
+from evalhub.core.rest import EditableField, ScopedView, paged, validated
 from evalhub.formats.limits import SEGMENT_CHARACTERS
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.judging.api import CampaignSerializer

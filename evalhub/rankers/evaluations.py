@@ -1,7 +1,7 @@
 """Whether a stored evaluation still holds."""
 
-from evalhub.corpora.services import fingerprint
-from evalhub.judging.results import state_of
+from evalhub.core.fingerprints import fingerprint
+from evalhub.judging.analysis.results import state_of
 from evalhub.rankers.inputs import Inputs
 from evalhub.rankers.models import Evaluation, Ranker
 from evalhub.scores.services import current_scores, metrics_for

@@ -14,7 +14,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from evalhub.jobs.locks import held
+from evalhub.core.locks import advisory_lock
 from evalhub.rankers.models import Ranker, RegisteredModel
 from scoring import InputError, ranking
 from scoring.ranking import LanguageModel, storage
@@ -28,7 +28,7 @@ def keep(content: IO[bytes]) -> str:
     digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
     name = f"{FOLDER}/{digest}"
     content.seek(0)
-    with tempfile.TemporaryFile() as packed, held("file", digest):
+    with tempfile.TemporaryFile() as packed, advisory_lock("file", digest):
         with gzip.GzipFile("", "wb", 1, packed, mtime=0) as packer:
             shutil.copyfileobj(content, packer)
         whole = default_storage.exists(name) and default_storage.size(name) == packed.tell()

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from evalhub.accounts.models import Project
-from evalhub.judging.forms import PROTOCOL_CHOICES
+from evalhub.judging.setup.forms import PROTOCOL_CHOICES
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.evaluations import is_current
 from evalhub.rankers.labels import labels_of

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 from django.db import transaction
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.validation import check_fields
-from evalhub.corpora.columns import ColumnWriter, StoredColumn, in_batches
-from evalhub.corpora.services import document_numbers, fingerprint
+from evalhub.core.bulk import in_batches
+from evalhub.core.changes import record
+from evalhub.core.fingerprints import fingerprint
+from evalhub.core.validation import check_fields
+from evalhub.corpora.columns import ColumnWriter, StoredColumn
+from evalhub.corpora.services import document_numbers
 from evalhub.rankers.models import BackTranslation, FeatureColumn, Ranker, Ranking
 from evalhub.rankers.recipes import ALL, Recipe
 from evalhub.scores import imported

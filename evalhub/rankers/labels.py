@@ -4,8 +4,8 @@ import numpy as np
 
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
+from evalhub.judging.analysis.pooling import tables_of
 from evalhub.judging.models import Criterion
-from evalhub.judging.pooling import tables_of
 from evalhub.scores.services import current_scores, metrics_for
 from evalhub.scores.statistics import segment_statistics
 from evalhub.scores.tasks import score_submission

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from django.db import models
 
-from evalhub.accounts.deleting import Rows
 from evalhub.accounts.models import InProject, Project, name_field
+from evalhub.core.deleting import Rows
 from evalhub.corpora.models import NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
 from evalhub.systems.models import Submission, validate_part

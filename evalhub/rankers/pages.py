@@ -8,7 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from evalhub.accounts.console import (
+from evalhub.accounts.models import Project
+from evalhub.core.console import (
     Request,
     deletion_page,
     editable,
@@ -19,8 +20,7 @@ from evalhub.accounts.console import (
     route,
     visible,
 )
-from evalhub.accounts.deleting import Deletion
-from evalhub.accounts.models import Project
+from evalhub.core.deleting import Deletion
 from evalhub.jobs.services import unsettled
 from evalhub.rankers import evaluations, rankings, services
 from evalhub.rankers.decisions import Rule

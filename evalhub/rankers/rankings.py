@@ -7,8 +7,9 @@ from typing import Any, TypedDict
 import numpy as np
 from django.db.models import Q, QuerySet
 
-from evalhub.accounts.changes import record
-from evalhub.corpora.columns import Counted, at_numbers, in_batches, number_columns
+from evalhub.core.bulk import in_batches, number_columns
+from evalhub.core.changes import record
+from evalhub.corpora.columns import Counted, at_numbers
 from evalhub.rankers import decisions, evaluations, files
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.inputs import Inputs

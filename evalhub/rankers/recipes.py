@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import named
+from evalhub.core.validation import named
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
 from scoring import InputError

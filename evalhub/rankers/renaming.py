@@ -4,7 +4,7 @@ new name."""
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.accounts.changes import project_of
+from evalhub.core.changes import project_of
 from evalhub.corpora.models import Corpus
 from evalhub.rankers.models import BackTranslation, Ranker
 from evalhub.rankers.recipes import ALL

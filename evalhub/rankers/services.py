@@ -9,12 +9,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import check_fields, named
+from evalhub.core.validation import check_fields, named
 from evalhub.corpora.services import document_numbers
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.judging.models import Campaign
-from evalhub.judging.services import create_campaign
+from evalhub.judging.setup.services import create_campaign
 from evalhub.rankers import files, labels, rankings
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.inputs import Inputs

@@ -7,15 +7,15 @@ import numpy as np
 from django.db import transaction
 
 from evalhub.accounts.models import Project
-from evalhub.corpora.columns import copy_rows
-from evalhub.jobs.locks import held
-from evalhub.jobs.runner import Progress, still_there
+from evalhub.core.bulk import copy_rows
+from evalhub.core.locks import advisory_lock
+from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.rankers import evaluations, files, labels, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.inputs import Inputs
 from evalhub.rankers.models import Prediction, Ranker, Ranking
+from evalhub.rankers.promotion import contest
 from evalhub.rankers.recipes import Recipe
-from evalhub.rankers.succession import contest
 from evalhub.rankers.training import Plan, add_version
 from evalhub.systems.models import Submission
 from scoring import InputError
@@ -29,7 +29,7 @@ def train(
 ) -> str:
     if Ranker.objects.filter(request=request).exists():
         return ""
-    project = still_there(Project, owner)
+    project = get_or_fail(Project, owner)
     plan = Plan(project, Recipe(**recipe))
     if must_win and project.rankers.filter(name=name, trained_on=plan.provenance()).exists():
         return "Nothing that it learns from has changed, so there is no new version."
@@ -38,13 +38,13 @@ def train(
     if must_win:
         promoted, verdict = contest(services.find_ranker(project, name), trained, plan)
     for inputs in plan.inputs:  # text that was deleted meanwhile was read as empty
-        still_there(Submission, inputs.submission.pk)
+        get_or_fail(Submission, inputs.submission.pk)
     add_version(project, name, request=request, promoted=promoted, verdict=verdict, **fields)
     return verdict
 
 
 def evaluate(report: Progress, ranker: int, submission: int) -> None:
-    stored, output = still_there(Ranker, ranker), still_there(Submission, submission)
+    stored, output = get_or_fail(Ranker, ranker), get_or_fail(Submission, submission)
     labels.bring_up_to_date(output, stored.recipe["label"])
     inputs = evaluations.inputs_of(stored, output)  # first, so that a change meanwhile shows
     quality = labels.quality_of(output, stored.recipe["label"], stored.level)
@@ -81,8 +81,8 @@ def evaluate(report: Progress, ranker: int, submission: int) -> None:
 
 def rank(report: Progress, ranking: int, part: int, parts: int) -> None:
     """Each part stores its predictions, and whichever ends last completes the ranking."""
-    with held(f"ranking part {part}", ranking):  # it may have been asked for twice
-        _predict(report, still_there(Ranking, ranking), part, parts)
+    with advisory_lock(f"ranking part {part}", ranking):  # it may have been asked for twice
+        _predict(report, get_or_fail(Ranking, ranking), part, parts)
     _complete(ranking)
 
 

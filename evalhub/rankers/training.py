@@ -9,12 +9,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from evalhub.accounts.changes import record
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import named
+from evalhub.core.changes import record
+from evalhub.core.fingerprints import fingerprint
+from evalhub.core.validation import named
 from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import fingerprint
 from evalhub.jobs.runner import Progress
 from evalhub.rankers import files, labels
 from evalhub.rankers.inputs import Inputs, require_languages

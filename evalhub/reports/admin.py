@@ -8,8 +8,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.views.decorators.http import require_POST
 
-from evalhub.accounts import edits
-from evalhub.accounts.console import (
+from evalhub.accounts.models import Project
+from evalhub.core import edits
+from evalhub.core.console import (
     Request,
     editable,
     form_page,
@@ -19,15 +20,14 @@ from evalhub.accounts.console import (
     site,
     visible,
 )
-from evalhub.accounts.lists import (
+from evalhub.core.fingerprints import fingerprint
+from evalhub.core.lists import (
     EditedByService,
     ListOfPages,
     ReadOnlyAdmin,
     ScopedAdmin,
     VisibleChoices,
 )
-from evalhub.accounts.models import Project
-from evalhub.corpora.services import fingerprint
 from evalhub.exchange.transfer import download
 from evalhub.reports import alerts, files, services
 from evalhub.reports.models import Channel, Notice, Report

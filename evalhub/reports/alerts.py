@@ -7,8 +7,8 @@ from django.db.models import CharField, Exists, OuterRef, Q
 from django.db.models.functions import Cast
 from django.urls import reverse
 
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import fingerprint
 from evalhub.jobs.models import Job
 from evalhub.judging.counts import judgment_count
 from evalhub.judging.models import Assignment, Campaign, Item

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.rest import EditableField, ScopedView, validated
+from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.exchange.api import FILE, Downloads
 from evalhub.exchange.transfer import download

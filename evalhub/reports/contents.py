@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from evalhub.calibration import services as calibration
 from evalhub.corpora.models import Corpus
-from evalhub.judging import results as judged
-from evalhub.judging.pooling import WHOLE_CORPUS
+from evalhub.judging.analysis import results as judged
+from evalhub.judging.analysis.pooling import WHOLE_CORPUS
 from evalhub.rankers import evaluations
 from evalhub.rankers.models import Ranker, Ranking
 from evalhub.rankers.rankings import as_it_stands, doubts_about_training

@@ -10,10 +10,10 @@ from django.db import transaction
 from django.urls import reverse
 
 from evalhub.accounts import mail
-from evalhub.accounts.changes import record
-from evalhub.accounts.edits import locked
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import check_fields
+from evalhub.core.changes import record
+from evalhub.core.edits import locked
+from evalhub.core.validation import check_fields
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from evalhub.accounts.models import Project
 from evalhub.corpora.models import Corpus
-from evalhub.jobs.runner import Progress, still_there
+from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.rankers.models import Ranker
 from evalhub.rankers.services import in_use
 from evalhub.reports import news, services
@@ -21,9 +21,9 @@ from evalhub.reports.models import Notice, Report
 def make_report(report: Progress, owner: int, scope: list[int], request: str, send: bool) -> None:
     if Report.objects.filter(request=request).exists():
         return
-    project = still_there(Project, owner)
+    project = get_or_fail(Project, owner)
     if scope:
-        corpora = [still_there(Corpus, corpus) for corpus in scope]
+        corpora = [get_or_fail(Corpus, corpus) for corpus in scope]
     else:
         corpora = list(project.corpora.filter(submissions__isnull=False).distinct())
     contents = [CorpusContents(corpus) for corpus in sorted(corpora, key=str)]

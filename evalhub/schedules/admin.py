@@ -7,8 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.console import (
+from evalhub.accounts.models import Project
+from evalhub.core.changes import record
+from evalhub.core.console import (
     Request,
     editable,
     form_page,
@@ -18,8 +19,7 @@ from evalhub.accounts.console import (
     site,
     visible,
 )
-from evalhub.accounts.lists import ListOfPages
-from evalhub.accounts.models import Project
+from evalhub.core.lists import ListOfPages
 from evalhub.engines.models import Engine
 from evalhub.schedules import services
 from evalhub.schedules.models import Schedule

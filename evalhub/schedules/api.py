@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.rest import EditableField, ScopedView
+from evalhub.core.rest import EditableField, ScopedView
 from evalhub.corpora.models import Corpus
 from evalhub.engines.models import Engine
 from evalhub.schedules import services

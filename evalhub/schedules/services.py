@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from evalhub.accounts.changes import Actor, acting, actor_name, record
 from evalhub.accounts.models import Project
-from evalhub.corpora.services import fingerprint
+from evalhub.core.changes import Actor, acting, actor_name, record
+from evalhub.core.fingerprints import fingerprint
 from evalhub.jobs.models import Job
 from evalhub.jobs.runner import in_group
 from evalhub.reports.models import Notice

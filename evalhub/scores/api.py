@@ -10,8 +10,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.deletion_api import Deletable
-from evalhub.accounts.rest import ScopedView, paged, validated
+from evalhub.core.deletion_api import Deletable
+from evalhub.core.rest import ScopedView, paged, validated
 from evalhub.corpora.columns import Counted
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import documents_in, excluded_numbers

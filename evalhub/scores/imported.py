@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import as_testset, fingerprint
-from evalhub.scores.drafts import Draft
+from evalhub.corpora.services import as_testset
 from evalhub.scores.models import Score
 from evalhub.scores.statistics import segment_statistics
+from evalhub.scores.writer import ScoreWriter
 from evalhub.systems.models import Submission
 from scoring import Batch, InputError, Metric, TestSet
 from scoring.arrays import Array
@@ -96,7 +97,7 @@ def _store(
         coverage=fingerprint(*np.flatnonzero(gaps)) if gaps.any() else "",
     )
     # Every segment with a score counts, with a reference or without.
-    draft = Draft(score, Imported(name), stored, units.scopes_of(stored, scored))
+    draft = ScoreWriter(score, Imported(name), stored, units.scopes_of(stored, scored))
     for positions in stored.batches:
         statistics = np.column_stack(
             [np.where(scored[positions], values[positions], 0), scored[positions]]

@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from evalhub.accounts.console import Request, deletion_page, editable, page, posted_number, route
-from evalhub.accounts.edits import edit
+from evalhub.core.console import Request, deletion_page, editable, page, posted_number, route
+from evalhub.core.edits import edit
 from evalhub.corpora.models import Corpus
 from evalhub.scores import services
 from evalhub.scores.models import ImportedMetric

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from evalhub.accounts.console import Request, editable, page, route, visible
+from evalhub.core.console import Request, editable, page, route, visible
 from evalhub.corpora.exclusions import numbers_in
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain, documents_in

@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from evalhub.accounts.deleting import Deletion, Rows, cascade_from
+from evalhub.core.deleting import Deletion, Rows, cascade_from
 from evalhub.scores.models import Score
 
 

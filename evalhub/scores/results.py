@@ -21,7 +21,7 @@ from scoring.stats.units import few_documents_note, only_on
 
 _IS_REFERENCE = "This translation is also a reference, so its scores say nothing and have no rank."
 _EQUALS_REFERENCE = "This output has the very text of a reference. Is one of them the wrong file?"
-Change = Literal["better", "worse", "unclear", "same"]
+Outcome = Literal["better", "worse", "unclear", "same"]
 
 
 class Cell(TypedDict):
@@ -38,7 +38,7 @@ class Cell(TypedDict):
     stale: bool
     delta: float | None
     p_value: float | None
-    change: Change | None
+    change: Outcome | None
     few_documents: int
 
 
@@ -164,7 +164,7 @@ class _Table:
 
     def entries(self) -> list[Entry]:
         latest: dict[int, Entry] = {}
-        pairs: dict[significance.Pair, Cell] = {}
+        pairs: dict[significance.TotalPair, Cell] = {}
         entries = []
         for submission in self.submissions:
             entry = self._entry(submission)
@@ -177,7 +177,7 @@ class _Table:
             _compare(pairs[old, new], self.metrics[new.score.metric], test)
         return entries
 
-    def _comparable(self, before: Entry, entry: Entry) -> dict[significance.Pair, Cell]:
+    def _comparable(self, before: Entry, entry: Entry) -> dict[significance.TotalPair, Cell]:
         pairs = {}
         for name, cell in entry["scores"].items():
             old, new = (self.current(side["submission"], name) for side in (before, entry))
@@ -226,7 +226,7 @@ def _compare(cell: Cell, metric: Metric, test: significance.PairedTest) -> None:
     cell["few_documents"] = test.few_documents
 
 
-def change_of(delta: float, p_value: float, higher_is_better: bool) -> Change:
+def change_of(delta: float, p_value: float, higher_is_better: bool) -> Outcome:
     if p_value < LEVEL:
         return "better" if (delta > 0) == higher_is_better else "worse"
     return "unclear" if delta else "same"
@@ -253,7 +253,7 @@ def _pair(entry: Entry) -> dict[str, str]:
     }
 
 
-def change_from_previous(entry: Entry, metric: str, label: str) -> tuple[Change, str] | None:
+def change_from_previous(entry: Entry, metric: str, label: str) -> tuple[Outcome, str] | None:
     """With a sentence that says it."""
     if (cell := entry["scores"].get(metric)) and (change := cell["change"]):
         old, new = _pair(entry).values()
@@ -278,7 +278,7 @@ def comparison_query(entry: Entry, metric: str) -> str:
     return urlencode(_pair(entry) | {"metric": metric})
 
 
-def verdicts(results: Results, label: str) -> list[tuple[Change, str, str]]:
+def verdicts(results: Results, label: str) -> list[tuple[Outcome, str, str]]:
     """For each system, whether its newest version beats the one before, and a query for both."""
     metric = results["metric"]
     return [

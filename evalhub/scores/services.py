@@ -1,9 +1,9 @@
 from collections.abc import Collection, Iterable
 
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora import exclusions
 from evalhub.corpora.exclusions import ExclusionChange
 from evalhub.corpora.models import Corpus
-from evalhub.corpora.services import fingerprint
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.scores.imported import Imported, behind_exclusions, inputs_of

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from django.core.cache import cache
 
-from evalhub.corpora.services import fingerprint
+from evalhub.core.fingerprints import fingerprint
 from evalhub.scores.models import Total
 from evalhub.scores.pairing import Paired, each_paired, paired, values_of
 from scoring import Metric, paired_randomisation, rank_clusters
 
-Pair = tuple[Total, Total]
+TotalPair = tuple[Total, Total]
 
 
 class PairedTest(NamedTuple):
@@ -21,7 +21,7 @@ class PairedTest(NamedTuple):
     few_documents: int
 
 
-class Standing(NamedTuple):
+class SharedRanking(NamedTuple):
     """On the segments that all versions have a score for."""
 
     values: list[float]
@@ -29,7 +29,7 @@ class Standing(NamedTuple):
     segments: int
 
 
-def tests(metrics: dict[str, Metric], pairs: Sequence[Pair]) -> dict[Pair, PairedTest]:
+def tests(metrics: dict[str, Metric], pairs: Sequence[TotalPair]) -> dict[TotalPair, PairedTest]:
     """A pair that shares no segment has none."""
     keys = {pair: _key("test", pair) for pair in pairs}
     known = cache.get_many(keys.values())
@@ -40,18 +40,18 @@ def tests(metrics: dict[str, Metric], pairs: Sequence[Pair]) -> dict[Pair, Paire
     return {pair: known[key] for pair, key in keys.items() if known[key]}
 
 
-def _test(metric: Metric, pair: Pair, found: Paired) -> PairedTest:
+def _test(metric: Metric, pair: TotalPair, found: Paired) -> PairedTest:
     old, new = values_of(metric, pair, found)
     p_value = paired_randomisation(metric, found.units[0], found.units[1])
     return PairedTest(new - old, p_value, found.few_documents)
 
 
-def standing(metric: Metric, totals: Sequence[Total]) -> Standing | None:
-    def compute() -> Standing | None:
+def standing(metric: Metric, totals: Sequence[Total]) -> SharedRanking | None:
+    def compute() -> SharedRanking | None:
         if (found := paired(totals)) is None:
             return None
         clusters = rank_clusters(metric, found.units)
-        return Standing(values_of(metric, totals, found), clusters, found.segments)
+        return SharedRanking(values_of(metric, totals, found), clusters, found.segments)
 
     if not totals:
         return None

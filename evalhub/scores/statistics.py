@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from evalhub.corpora.columns import copy_rows
+from evalhub.core.bulk import copy_rows
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.scores.models import Score, StatisticsBlock

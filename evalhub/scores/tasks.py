@@ -6,14 +6,13 @@ from copy import copy
 
 from django.db import transaction
 
-from evalhub.accounts.edits import locked
+from evalhub.core.edits import locked
+from evalhub.core.locks import advisory_lock
 from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
-from evalhub.jobs.locks import held
-from evalhub.jobs.runner import Progress, still_there
+from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.scores import imported
-from evalhub.scores.drafts import Draft
 from evalhub.scores.services import (
     CHECKS,
     PARTS,
@@ -22,6 +21,7 @@ from evalhub.scores.services import (
     glossary_of,
     part_of,
 )
+from evalhub.scores.writer import ScoreWriter
 from evalhub.systems import codes
 from evalhub.systems.models import Submission
 from scoring import Batch, TestSet
@@ -36,14 +36,14 @@ def score_submission(report: Progress, submission: int, part: str = "") -> None:
     parts = [part] if part else PARTS
     with ExitStack() as locks:
         for name in parts:
-            locks.enter_context(held(f"score {name}", submission))
+            locks.enter_context(advisory_lock(f"score {name}", submission))
         while not _bring_up_to_date(submission, parts, report):
             pass
 
 
 def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress) -> bool:
     """False if the references changed meanwhile, in which case nothing is kept."""
-    submission = still_there(Submission, submission_id)
+    submission = get_or_fail(Submission, submission_id)
     corpus = submission.corpus
     unfinished = submission.scores.filter(complete=False)
     unfinished.filter(
@@ -72,7 +72,9 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
     broken_codes = codes.warnings_of(submission) if unchecked else []
     report(_CHECKING_SHARE)
     metrics = create_metrics(stale, testset.options)
-    drafts = [Draft.begin(submission, metric, stale[metric.name], testset) for metric in metrics]
+    drafts = [
+        ScoreWriter.begin(submission, metric, stale[metric.name], testset) for metric in metrics
+    ]
     _count(testset, output, drafts, report)
     with transaction.atomic():
         if not Corpus.objects.filter(pk=corpus.pk, revision=corpus.revision).exists():
@@ -88,7 +90,9 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
     return True
 
 
-def _count(testset: TestSet, output: StoredColumn, drafts: list[Draft], report: Progress) -> None:
+def _count(
+    testset: TestSet, output: StoredColumn, drafts: list[ScoreWriter], report: Progress
+) -> None:
     for number, positions in enumerate(testset.batches if drafts else [], 1):
         batch = Batch(testset, positions, output)
         for draft in drafts:

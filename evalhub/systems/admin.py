@@ -6,9 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
-from evalhub.accounts import edits
-from evalhub.accounts.console import Request, link, site
-from evalhub.accounts.lists import EditedByService, ScopedAdmin, VisibleChoices
+from evalhub.core import edits
+from evalhub.core.console import Request, link, site
+from evalhub.core.lists import EditedByService, ScopedAdmin, VisibleChoices
 from evalhub.systems.editing import edit_version
 from evalhub.systems.forms import MetadataField, VersionForm
 from evalhub.systems.models import Submission, System, Version

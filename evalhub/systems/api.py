@@ -6,9 +6,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.deletion_api import Deletable
-from evalhub.accounts.edits import edit
-from evalhub.accounts.rest import EditableField, ScopedView
+from evalhub.core.deletion_api import Deletable
+from evalhub.core.edits import edit
+from evalhub.core.rest import EditableField, ScopedView
 from evalhub.systems.editing import edit_version
 from evalhub.systems.models import GlossaryEntry, Submission, System, Version
 

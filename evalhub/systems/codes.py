@@ -1,6 +1,7 @@
 """Checks a stored version's inline codes against its source's."""
 
-from evalhub.corpora.columns import coded_texts_at, spans
+from evalhub.core.bulk import spans
+from evalhub.corpora.columns import coded_texts_at
 from evalhub.corpora.services import excluded_numbers
 from evalhub.systems.models import Submission
 from scoring.text.codes import code_warnings

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from evalhub.accounts.edits import edit
+from evalhub.core.edits import edit
 from evalhub.systems import order
 from evalhub.systems.models import Version
 

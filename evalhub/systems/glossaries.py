@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from evalhub.accounts.changes import record
-from evalhub.corpora.columns import copy_rows
+from evalhub.core.bulk import copy_rows
+from evalhub.core.changes import record
 from evalhub.corpora.models import Corpus
 from evalhub.formats.records import Term
 from evalhub.systems.models import GlossaryEntry, Submission, Version

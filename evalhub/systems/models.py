@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from evalhub.accounts.deleting import Rows
 from evalhub.accounts.models import InProject, Project, validate_name
+from evalhub.core.deleting import Rows
 from evalhub.corpora.models import Corpus, FilePart, NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
 from evalhub.formats.records import is_storable

@@ -4,8 +4,8 @@ import re
 
 from django.db import transaction
 
-from evalhub.accounts.changes import record
-from evalhub.accounts.edits import locked
+from evalhub.core.changes import record
+from evalhub.core.edits import locked
 from evalhub.systems.models import System, Version
 from scoring import InputError
 

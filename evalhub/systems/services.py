@@ -6,8 +6,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evalhub.accounts.models import Project
-from evalhub.accounts.validation import check_fields, named
-from evalhub.corpora.columns import ColumnWriter, packed_columns
+from evalhub.core.bulk import packed_columns
+from evalhub.core.validation import check_fields, named
+from evalhub.corpora.columns import ColumnWriter
 from evalhub.corpora.models import Corpus
 from evalhub.systems import glossaries, order
 from evalhub.systems.models import Submission, System, Translation, Version

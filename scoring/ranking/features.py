@@ -35,7 +35,7 @@ _MARKS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class FeatureTable:
     """A row for each document and a column for each feature."""
 
     names: list[str]
@@ -48,11 +48,11 @@ class Table:
     faults: Array
     """A key of `FAULTS` for a document that cannot be published whatever its features, else 0."""
 
-    def at(self, rows: Array) -> "Table":
+    def at(self, rows: Array) -> "FeatureTable":
         kept = {name: getattr(self, name)[rows] for name in ("values", "words", "seen", "faults")}
         return replace(self, **kept)
 
-    def only(self, names: list[str]) -> "Table":
+    def only(self, names: list[str]) -> "FeatureTable":
         if lacking := [name for name in names if name not in self.names]:
             raise InputError(
                 f"The ranker uses the feature {lacking[0]!r}, and its input is missing."
@@ -62,7 +62,7 @@ class Table:
         return replace(self, names=names, families=families, values=self.values[:, kept])
 
     @classmethod
-    def joined(cls, parts: Iterable[tuple[Array, "Table"]]) -> "Table":
+    def joined(cls, parts: Iterable[tuple[Array, "FeatureTable"]]) -> "FeatureTable":
         """From tables with the numbers of their rows."""
         rows, tables = zip(*parts, strict=True)
         arrays = zip(*((t.values, t.words, t.seen, t.faults) for t in tables), strict=True)
@@ -70,7 +70,7 @@ class Table:
         return whole.at(np.argsort(np.concatenate(rows)))
 
 
-def measure(chunk: Chunk, memory: Memory) -> Table:
+def measure(chunk: Chunk, memory: Memory) -> FeatureTable:
     chunk.require(chunk.sums(chunk.source.texts.present) > 0, "source text")
     halves, seen = memory.locate(chunk)
     found = [
@@ -85,7 +85,7 @@ def measure(chunk: Chunk, memory: Memory) -> Table:
     ]
     families, names, columns = map(list, zip(*found, strict=True))
     words = chunk.sums(chunk.output.tokens.lengths)
-    return Table(names, families, np.column_stack(columns), words, seen, _faults(chunk))
+    return FeatureTable(names, families, np.column_stack(columns), words, seen, _faults(chunk))
 
 
 def _lengths(chunk: Chunk) -> Iterator[Named]:

@@ -11,7 +11,7 @@ from scoring.arrays import Array, ratio
 from scoring.errors import InputError
 from scoring.ranking import features, learners, m5p, memory
 from scoring.ranking.documents import Chunk, Documents
-from scoring.ranking.features import Table
+from scoring.ranking.features import FeatureTable
 from scoring.ranking.language_model import LanguageModel
 from scoring.ranking.models import Linear, Model, Trees
 from scoring.ranking.training_set import Labelled, TrainingSet
@@ -52,15 +52,15 @@ class Ranker:
     units: Array
     """Which of the training documents each of those rows is."""
 
-    def measure(self, documents: Documents, report: Progress = lambda _: None) -> Table:
+    def measure(self, documents: Documents, report: Progress = lambda _: None) -> FeatureTable:
         parts, batches = [], documents.layout.batches
         for positions in batches:
             units = np.unique(documents.units[positions])
             parts.append((units, self.measure_batch(documents, positions)))
             report(len(parts) / len(batches))
-        return Table.joined(parts)
+        return FeatureTable.joined(parts)
 
-    def measure_batch(self, documents: Documents, positions: Array) -> Table:
+    def measure_batch(self, documents: Documents, positions: Array) -> FeatureTable:
         return features.measure(Chunk(documents, positions), self.memory).only(self.names)
 
     def predict_held_out(self, documents: Documents) -> Array:
@@ -75,7 +75,7 @@ class Ranker:
             merits[folds // 2 == fold] = model.predict(table.values[folds // 2 == fold])
         return self.sample.bounded(merits)
 
-    def predict(self, table: Table, model: Model | None = None) -> Array:
+    def predict(self, table: FeatureTable, model: Model | None = None) -> Array:
         """In the label's points. A document with a fault gets the worst label ever seen."""
         merits = self.sample.bounded((model or self.model).predict(table.values))
         return self.sign * np.where(table.faults > 0, self.sample.labels.min(), merits)
@@ -160,7 +160,7 @@ def train(
 
 def _training_table(
     training: TrainingSet, remembered: memory.Memory, only: Callable[[str, str], bool]
-) -> Table:
+) -> FeatureTable:
     """Of the features that every corpus has the inputs for."""
     tables = [
         (training.starts[index] + chunk.units, features.measure(chunk, remembered))
@@ -171,4 +171,4 @@ def _training_table(
     names = [
         n for f, n in zip(first.families, first.names, strict=True) if n in shared and only(f, n)
     ]
-    return Table.joined((rows, table.only(names)) for rows, table in tables)
+    return FeatureTable.joined((rows, table.only(names)) for rows, table in tables)

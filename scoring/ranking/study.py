@@ -8,7 +8,7 @@ import numpy as np
 from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.ranking import learners
-from scoring.ranking.features import Table
+from scoring.ranking.features import FeatureTable
 from scoring.ranking.measures import Measures, measure, of_constant
 from scoring.ranking.ranker import Ranker
 from scoring.ranking.training_set import Quality
@@ -37,7 +37,7 @@ class CurvePoint(Variant):
 class HeldOut:
     """The documents that have a label and that the ranker has not seen."""
 
-    def __init__(self, ranker: Ranker, table: Table, quality: Quality) -> None:
+    def __init__(self, ranker: Ranker, table: FeatureTable, quality: Quality) -> None:
         self.rows = np.flatnonzero(~table.seen & ~np.isnan(quality.values))
         if len(self.rows) < MIN_DOCUMENTS:
             raise InputError(

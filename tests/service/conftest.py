@@ -11,8 +11,8 @@ from evalhub.accounts.models import Role
 from evalhub.exchange import imports
 from evalhub.jobs import runner
 from evalhub.judging import counts
-from evalhub.judging import services as judging
 from evalhub.judging.models import Assignment
+from evalhub.judging.setup import services as judging
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe
 from tests.support import file_of

@@ -10,8 +10,8 @@ from evalhub.engines import services as engines
 from evalhub.exchange.judgments import import_judgments
 from evalhub.exchange.scores import import_scores
 from evalhub.jobs.models import Job
-from evalhub.judging import services as judging
 from evalhub.judging.models import JudgmentImport
+from evalhub.judging.setup import services as judging
 from evalhub.reports import services as reports
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission

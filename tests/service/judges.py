@@ -2,8 +2,9 @@
 
 from django.test import Client
 
-from evalhub.judging import links, services
-from evalhub.judging.results import judgments
+from evalhub.judging.analysis.results import judgments
+from evalhub.judging.session import links
+from evalhub.judging.setup import services
 from tests.service.conftest import GOOD, POOR, submit
 
 

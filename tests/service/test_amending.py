@@ -8,10 +8,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evalhub.corpora.columns import texts_at
 from evalhub.exchange import imports
 from evalhub.exchange.judgments import import_judgments
-from evalhub.judging import services as judging
+from evalhub.judging.analysis.results import judgments
+from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import Judge, JudgmentImport
-from evalhub.judging.results import judgments
-from evalhub.judging.withdrawal import ImportRemoval
+from evalhub.judging.setup import services as judging
 from evalhub.rankers import evaluations
 from evalhub.rankers import services as rankers
 from evalhub.scores.results import leaderboard

@@ -11,10 +11,11 @@ from evalhub.calibration.tasks import calibrate
 from evalhub.corpora.references import store
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.jobs import runner
-from evalhub.judging import counts, services
+from evalhub.judging import counts
+from evalhub.judging.analysis.results import judgments
 from evalhub.judging.models import Assignment
 from evalhub.judging.protocols import BUILT_IN
-from evalhub.judging.results import judgments
+from evalhub.judging.setup import services
 from evalhub.systems.models import Version
 from scoring import InputError
 from tests.service.conftest import GOOD, POOR, REFERENCE, make_corpus, run_jobs, submit, with_token
@@ -127,7 +128,7 @@ def test_results_are_the_same_in_any_number_of_parts(corpus, monkeypatch, name):
         judge.finish()
     whole = json.dumps(result(campaign, name))
     campaign.corpus.findings.all().delete()
-    monkeypatch.setattr("evalhub.judging.ratings.JUDGMENTS_A_PART", 6)
+    monkeypatch.setattr("evalhub.judging.analysis.ratings.JUDGMENTS_A_PART", 6)
     rounded = {"parse_float": lambda text: round(float(text), 9)}
     assert json.loads(json.dumps(result(campaign, name)), **rounded) == json.loads(whole, **rounded)
 
@@ -143,7 +144,7 @@ def test_the_median_time_is_of_each_judges_own_answers(corpus):
 def test_a_page_leaves_many_judgments_to_a_job_and_shows_the_last_results(
     corpus, pages, monkeypatch
 ):
-    monkeypatch.setattr("evalhub.judging.results.SLOW_ABOVE", 1)
+    monkeypatch.setattr("evalhub.judging.analysis.results.SLOW_ABOVE", 1)
     campaign, judge = start(corpus, ["da"], sample=3)
     path = f"/admin/campaign/{campaign.pk}/"
     for _ in range(2):
@@ -172,8 +173,8 @@ def test_results_follow_a_renamed_version(corpus):
 
 def test_a_campaign_past_a_limit_is_refused_before_any_item_is_made(corpus, monkeypatch):
     submit(corpus, "engine", GOOD)
-    monkeypatch.setattr("evalhub.judging.items.MAX_ITEMS", 100)
-    monkeypatch.setattr("evalhub.judging.items._add_items", pytest.fail)
+    monkeypatch.setattr("evalhub.judging.setup.items.MAX_ITEMS", 100)
+    monkeypatch.setattr("evalhub.judging.setup.items._add_items", pytest.fail)
     for criteria, judges, message in [
         (["da", "esa"], [], "100 items"),
         (["da"], ["a"] * 2001, "2,000 judges"),

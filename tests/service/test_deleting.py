@@ -6,8 +6,8 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from evalhub.accounts.deleting import Deletion
 from evalhub.accounts.services import ensure_project
+from evalhub.core.deleting import Deletion
 from evalhub.corpora.references import ReferenceRemoval, correct_one
 from evalhub.corpora.services import configure
 from evalhub.exchange import imports
@@ -16,7 +16,7 @@ from evalhub.rankers import rankings
 from evalhub.rankers import services as rankers
 from evalhub.rankers.decisions import Rule
 from evalhub.reports import alerts
-from evalhub.scores import drafts, results
+from evalhub.scores import results, writer
 from tests.service.conftest import GOOD, POOR, make_corpus, ranked, run_jobs, submit
 from tests.support import eventually, file_of
 
@@ -173,7 +173,7 @@ def test_deleting_during_scoring_works_and_crashes_no_job(monkeypatch, what, mom
         "corpus": Deletion(corpus),
         "reference": ReferenceRemoval(second),
     }[what]
-    real, deleted, threads = getattr(drafts.Draft, moment), [], []
+    real, deleted, threads = getattr(writer.ScoreWriter, moment), [], []
 
     def interrupted(*arguments):
         real(*arguments)
@@ -181,7 +181,7 @@ def test_deleting_during_scoring_works_and_crashes_no_job(monkeypatch, what, mom
             threads.append(in_a_thread(lambda: deleted.append(deletion.carry_out())))
             eventually(lambda: deleted or somebody_waits())
 
-    monkeypatch.setattr(drafts.Draft, moment, interrupted)
+    monkeypatch.setattr(writer.ScoreWriter, moment, interrupted)
     runner.run(job.pk)
     threads[0].join()
     alerts.look_around()

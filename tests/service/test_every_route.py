@@ -15,8 +15,8 @@ from django.urls import resolve
 
 from benchmarks.routes import address, routes
 from evalhub.accounts.models import Change, Membership, Project, Token, User
+from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus, Reference
-from evalhub.corpora.services import fingerprint
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.judging.models import Assignment, Campaign, Judge, JudgmentImport

@@ -10,7 +10,7 @@ from evalhub.comparing.texts import pair_named
 from evalhub.corpora import exclusions
 from evalhub.exchange import exports, imports
 from evalhub.exchange.scores import import_scores
-from evalhub.judging.services import create_campaign
+from evalhub.judging.setup.services import create_campaign
 from evalhub.scores.results import leaderboard
 from evalhub.scores.services import change_exclusions
 from scoring import InputError

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.judgments import import_judgments
-from evalhub.judging import counts, services
+from evalhub.judging import counts
+from evalhub.judging.analysis.results import judgments
+from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import Assignment, Campaign, Item, Judge, JudgmentImport
-from evalhub.judging.results import judgments
-from evalhub.judging.withdrawal import ImportRemoval
+from evalhub.judging.setup import services
 from scoring import InputError
 from tests.service.conftest import GOOD, POOR, SIZE, make_corpus, submit
 from tests.support import file_of

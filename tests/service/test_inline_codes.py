@@ -7,7 +7,7 @@ from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named, texts_of
 from evalhub.corpora import originals
 from evalhub.exchange import exports, imports
-from evalhub.judging import services as judging
+from evalhub.judging.setup import services as judging
 from evalhub.scores.results import leaderboard
 from evalhub.systems.services import changed_segments
 from scoring import InputError

@@ -7,10 +7,10 @@ from evalhub.exchange.judgment_previews import preview
 from evalhub.exchange.judgments import import_judgments
 from evalhub.exchange.scores import import_scores
 from evalhub.formats.files import InputFile
-from evalhub.judging import services
+from evalhub.judging.analysis.results import judgments
+from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import Assignment, Item, Judge, JudgmentImport
-from evalhub.judging.results import judgments
-from evalhub.judging.withdrawal import ImportRemoval
+from evalhub.judging.setup import services
 from scoring import InputError
 from tests.service.conftest import GOOD, POOR, REFERENCE, SOURCE, make_corpus, submit
 from tests.support import file_of, lines_of, workbook_of

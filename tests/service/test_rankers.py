@@ -9,7 +9,7 @@ from benchmarks import ranking_data
 from evalhub.exchange import imports, judgments, ranking_files, scores
 from evalhub.jobs import runner
 from evalhub.jobs.models import Job
-from evalhub.judging import results
+from evalhub.judging.analysis import results
 from evalhub.rankers import files, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.recipes import Recipe, find_output

@@ -11,8 +11,8 @@ from django.urls import reverse
 
 from evalhub.accounts.services import sign_in_path
 from evalhub.formats import limits
-from evalhub.judging import links
 from evalhub.judging.models import Campaign, Judge
+from evalhub.judging.session import links
 from evalhub.logs import DiscreetFormatter, without_secrets
 
 FORM = "application/x-www-form-urlencoded"

@@ -12,8 +12,8 @@ from evalhub.exchange import imports
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.judgments import import_judgments
 from evalhub.formats.files import InputFile
+from evalhub.judging.analysis.results import judgments, state_of
 from evalhub.judging.models import Assignment
-from evalhub.judging.results import judgments, state_of
 from scoring import InputError
 from tests.service.conftest import GOOD, POOR, make_corpus, submit
 from tests.support import file_of, lines_of

@@ -8,8 +8,11 @@ from django.db.models import F
 from django.test import Client
 
 from benchmarks import attention
-from evalhub.judging import counts, links, services, standings
+from evalhub.judging import counts
+from evalhub.judging.analysis import standings
 from evalhub.judging.models import Assignment
+from evalhub.judging.session import links
+from evalhub.judging.setup import services
 from tests.service.conftest import GOOD, POOR, submit, with_token
 from tests.service.judges import Browser, result, start
 

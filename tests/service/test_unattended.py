@@ -10,7 +10,7 @@ from evalhub.corpora.references import correct_one, store
 from evalhub.engines.services import set_engine
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.judging import services as judging
+from evalhub.judging.setup import services as judging
 from evalhub.reports import alerts, delivery
 from evalhub.reports import services as reports
 from evalhub.schedules import services as schedules

@@ -2,13 +2,13 @@
 
 import pytest
 
-from evalhub.accounts.deleting import Deletion
 from evalhub.comparing.gate import failures
 from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named
+from evalhub.core.deleting import Deletion
 from evalhub.exchange import imports
 from evalhub.exchange.scores import import_scores
-from evalhub.judging.results import judgments
+from evalhub.judging.analysis.results import judgments
 from evalhub.scores import results
 from evalhub.scores.services import queue_scoring
 from scoring import InputError

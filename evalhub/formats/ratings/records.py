@@ -64,7 +64,7 @@ class Rating:
 _as_values = attrgetter(*(one.name for one in fields(Rating)))
 
 
-class Ratings:
+class SpooledRatings:
     """A file's ratings, which can be gone through again without holding them."""
 
     def __init__(self, ratings: Iterable[Rating]) -> None:

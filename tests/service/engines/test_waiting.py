@@ -6,12 +6,12 @@ import psutil
 import pytest
 from django.db import connection
 
+from evalhub.core.locks import advisory_lock
 from evalhub.engines import dispatch, services, trial
 from evalhub.engines.connectors import base
 from evalhub.engines.models import Fetched
 from evalhub.jobs import runner
 from evalhub.jobs import services as jobs
-from evalhub.jobs.locks import held
 from tests.servers import chat_reply, chat_text, in_capitals, never
 from tests.service.engines.support import finished, spanish
 from tests.support import eventually
@@ -92,7 +92,7 @@ def test_a_run_that_waits_for_another_says_so_and_can_be_cancelled(mock, model, 
     holding, released = threading.Event(), threading.Event()
 
     def other_run():
-        with held("engine", model.pk):
+        with advisory_lock("engine", model.pk):
             holding.set()
             released.wait()
         connection.close()

@@ -1,0 +1,1 @@
+"""Talks to EvalHub's API by names."""

@@ -1,0 +1,1 @@
+"""From stored judgments to results, flags and standings."""

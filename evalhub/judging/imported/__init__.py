@@ -1,0 +1,1 @@
+"""Stores judgments that were made elsewhere, and takes them back."""

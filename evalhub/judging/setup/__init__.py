@@ -1,0 +1,1 @@
+"""Drafts a campaign, draws its sample and runs it."""

@@ -1,0 +1,1 @@
+"""Backup, restore and health, for the embedded database and an outside one alike."""
