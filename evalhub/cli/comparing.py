@@ -11,9 +11,9 @@ from evalhub.cli.work import find_corpus, running_jobs
 from evalhub.comparing import gate, results
 from evalhub.comparing.texts import pair_named
 from evalhub.exchange import scores as files
-from evalhub.formats.figures import figure, signed
 from evalhub.scores.services import queue_scoring
 from evalhub.systems.services import find_submission
+from evalhub_client.figures import figure, signed
 from scoring import InputError
 from scoring.comparison.faults import FAULTS
 

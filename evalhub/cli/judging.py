@@ -13,11 +13,11 @@ from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.progress import clock
 from evalhub.cli.work import find_corpus, site_url
 from evalhub.core.validation import named
-from evalhub.formats.figures import figure, signed
 from evalhub.judging.analysis import results, standings
 from evalhub.judging.models import Campaign
 from evalhub.judging.session import links
 from evalhub.judging.setup import services
+from evalhub_client.figures import figure, signed
 from scoring import InputError
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
-from evalhub.formats.figures import figure
+from evalhub_client.figures import figure
 
 GATE_FAILED = 1
 

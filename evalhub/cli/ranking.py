@@ -12,13 +12,13 @@ from evalhub.cli.output import present, say, table
 from evalhub.cli.work import find_corpus, find_project, running_jobs
 from evalhub.engines import services as engines
 from evalhub.exchange import ranking_files
-from evalhub.formats.figures import figure, signed
 from evalhub.rankers import evaluations, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
 from evalhub.rankers.recipes import Recipe, find_output
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
+from evalhub_client.figures import figure, signed
 
 ROWS_PRINTED = 10_000
 

@@ -5,10 +5,10 @@ from argparse import Namespace
 from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.work import find_corpus, finish, running_jobs
 from evalhub.corpora.models import Corpus
-from evalhub.formats.figures import figure
 from evalhub.jobs.models import Job
 from evalhub.scores import services
 from evalhub.scores.results import Entry, Results, leaderboard, verdicts
+from evalhub_client.figures import figure
 
 
 def results(options: Namespace) -> None:

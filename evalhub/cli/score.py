@@ -12,10 +12,10 @@ from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.score_inputs import reference_files, system_files
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
-from evalhub.formats.figures import figure
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading, Row
 from evalhub.formats.targets import Targets
+from evalhub_client.figures import figure
 from scoring.checks import inspect
 from scoring.stats.units import few_documents_note
 from scoring.text.codes import code_warnings, codes_of

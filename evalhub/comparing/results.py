@@ -53,6 +53,7 @@ class Comparison(TypedDict):
     old: str
     new: str
     metric: str
+    measures: dict[str, scores.Measure]
     verdict: str
     changed_segments: int
     metrics: dict[str, Difference]
@@ -99,6 +100,7 @@ def _compare(texts: ComparedTexts) -> Comparison:
         "old": str(texts.sides[0].version),
         "new": str(texts.sides[1].version),
         "metric": texts.metric.name,
+        "measures": scores.measures_of(metrics),
         "verdict": _verdict(texts, differences.get(texts.metric.name), criteria),
         "changed_segments": texts.changed_in_corpus,
         "metrics": differences,

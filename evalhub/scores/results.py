@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
-from evalhub.formats.figures import figure, signed
 from evalhub.scores import significance
 from evalhub.scores.models import Total
 from evalhub.scores.pairing import cover_the_same
@@ -15,6 +14,7 @@ from evalhub.scores.services import current_inputs, metric_named, metrics_for
 from evalhub.systems import glossaries
 from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
+from evalhub_client.figures import figure, signed
 from scoring import Metric
 from scoring.stats.resampling import LEVEL
 from scoring.stats.units import few_documents_note, only_on
@@ -59,10 +59,28 @@ class Entry(TypedDict):
     scores: dict[str, Cell]
 
 
+class Measure(TypedDict):
+    """What it takes to show a metric's scores."""
+
+    label: str
+    higher_is_better: bool
+    digits: int
+
+
+def measures_of(metrics: Mapping[str, Metric]) -> dict[str, Measure]:
+    return {
+        name: {"label": one.label, "higher_is_better": one.higher_is_better, "digits": one.digits}
+        for name, one in metrics.items()
+    }
+
+
 class Results(TypedDict):
     corpus: str
     domain: str
     metric: str
+    measures: dict[str, Measure]
+    verdicts: list[str]
+    """For each system, whether its newest version beats the one before."""
     resampled: str | None
     notes: list[str]
     systems: list[Entry]
@@ -153,14 +171,18 @@ class _Table:
         notes += [few_documents_note(one.few_documents) for one in current if one.few_documents]
         if "terms" in self.metrics:
             notes.append(f"Terms goes by the glossary of {glossaries.chosen_for(self.corpus)}.")
-        return {
+        found: Results = {
             "corpus": self.corpus.name,
             "domain": self.domain,
             "metric": metric.name,
+            "measures": measures_of(self.metrics),
+            "verdicts": [],
             "resampled": current[0].resampled if current else None,
             "notes": list(dict.fromkeys(notes + self.notes)),
             "systems": entries,
         }
+        found["verdicts"] = [sentence for _, sentence, _ in verdicts(found, metric.label)]
+        return found
 
     def entries(self) -> list[Entry]:
         latest: dict[int, Entry] = {}

@@ -32,6 +32,10 @@ class Metric(Aggregate):
     """As written in commands and JSON."""
     label: ClassVar[str]
     description: ClassVar[str] = ""
+    scale: tuple[float, float] | None = (0, 100)
+    """Its usual lowest and highest score, or None if that is not known."""
+    digits: int = 2
+    """The decimals that its scores are shown with."""
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()

@@ -17,10 +17,10 @@ import scoring
 from evalhub.calibration.tasks import calibrate
 from evalhub.comparing.texts import texts_of
 from evalhub.corpora.models import Finding
-from evalhub.formats.figures import figure, signed
 from evalhub.rankers import tasks as ranker_tasks
 from evalhub.rankers.models import Evaluation
 from evalhub.systems.models import Version
+from evalhub_client.figures import figure, signed
 from scoring.stats.means import Mean
 from tests.service.conftest import DOCS, run_jobs
 from tests.service.walk import Walk

@@ -10,7 +10,6 @@ from django.db.models import QuerySet
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.findings import CachedAnalysis
 from evalhub.corpora.models import Corpus
-from evalhub.formats.figures import figure, signed
 from evalhub.formats.spool import Spool
 from evalhub.judging.analysis.pooling import WHOLE_CORPUS, tables_of
 from evalhub.judging.analysis.quality import JudgeReport, judge_reports
@@ -18,6 +17,7 @@ from evalhub.judging.analysis.tables import RatingTable
 from evalhub.judging.models import Campaign, Entrant, Judge
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
+from evalhub_client.figures import figure, signed
 from scoring import paired_randomisation
 from scoring.arrays import Array, sum_by
 from scoring.stats.agreement import krippendorff_alpha, weighted_kappa

@@ -3,8 +3,8 @@ from typing import Any
 
 from django import template
 
-from evalhub.formats.figures import figure, signed
 from evalhub.scores.results import comparison_query
+from evalhub_client.figures import figure, signed
 from scoring.stats.units import only_on
 
 register = template.Library()
