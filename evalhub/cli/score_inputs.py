@@ -1,6 +1,7 @@
 """The references and systems that `evalhub score` is given, with tabs as sacrebleu takes them."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from evalhub.cli.inputs import open_hinted
 from evalhub.formats import tabbed
@@ -41,7 +42,11 @@ def reference_files(options: Namespace) -> list[InputFile]:
                     f"its lines have tabs. If they separate {count} references, add -nr {count}. "
                     f"{_OTHER_TABS}"
                 )
-    if options.num_refs in (None, 1):
+        return files
+    if options.num_refs == 1:
+        for file in files:
+            if _unexplained_fields(file) > 1:
+                file.hints = replace(file.hints, format="text")
         return files
     if len(files) > 1:
         raise InputError("-nr splits one file of references. Give one, or leave -nr out.")

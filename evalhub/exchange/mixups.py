@@ -44,17 +44,19 @@ def check_output(
         if share_alike(given, opening_of(reference.texts.all())) >= _MUCH_THE_SAME
     ]
     if warnings:
-        _refuse_the_wrong_column(reading)
+        _refuse_the_wrong_column(reading, corpus.attributes)
     return Checked(texts, warnings[:1])
 
 
-def _refuse_the_wrong_column(reading: Reading) -> None:
+def _refuse_the_wrong_column(reading: Reading, attributes: list[str]) -> None:
     """A table's `target` was taken for lack of a better one, and turns out to be the reference."""
-    unused = [repr(one.heading[:40]) for one in reading.columns if one.heading and not one.role]
-    names_output = any(
-        "translation" in (one.role, meaning_of(one.heading).kind) for one in reading.columns
-    )
-    if unused and not names_output:
+    unused = [
+        repr(one.heading[:40])
+        for one in reading.columns
+        if one.heading
+        and not (one.role or meaning_of(one.heading).kind or one.heading in attributes)
+    ]
+    if unused and not any(one.role == "translation" for one in reading.columns):
         raise InputError(
             f"The table's target column is the corpus's reference. Is the output one of "
             f"{', '.join(unused[:12])}? {HOW_TO_CHOOSE}"

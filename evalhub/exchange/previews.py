@@ -15,6 +15,8 @@ from scoring import InputError
 from scoring.text.codes import shown
 
 ROWS = 5
+_ROWS_CHECKED = 5000
+"""Of a corpus, since some notices come only at the end of its file."""
 
 
 class PreviewColumn(TypedDict):
@@ -45,7 +47,12 @@ def corpus(
     **_: Any,
 ) -> Preview:
     reading = Reading.of_pair(languages)
-    return _preview(reading, lambda: CorpusFiles(reading, file, source, references, docs).rows())
+
+    def rows() -> list[Row]:
+        found = CorpusFiles(reading, file, source, references, docs).rows()
+        return list(islice(found, _ROWS_CHECKED))
+
+    return _preview(reading, rows)
 
 
 def version(

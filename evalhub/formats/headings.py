@@ -17,7 +17,7 @@ ATTRIBUTE_PREFIX = "attribute: "
 """Marks an exported attribute whose name would be taken for something else."""
 _WORDS = {
     "id": "id, key, segment, segment id, seg, seg id, segid, sentence id, string id, unit id, "
-    "tuid, #, no, nr, number, line, segment number, segment no",
+    "custom id, tuid, #, no, nr, number, line, segment number, segment no",
     "document": "document, doc, doc id, docid, document id, document name, file, "
     "filename, file name",
     "domain": "domain, genre, category, topic",

@@ -26,11 +26,12 @@ _NAMESPACE = re.compile(r' xmlns(?::[\w.-]+)?="[^"]*"')
 _GAP_TYPE = re.compile(r"(xlf:|x-)?(lb|pb|cb|br|tab|p|li|(line|soft)-?break)", re.IGNORECASE)
 _GAP_CODE = re.compile(
     r"""</?(\w+:)?(br|cr|lb|tab|(line|soft|page|column)-?break|p|div|li|hr|td|th|h[1-6])[\s/>]
-    | <mq:(ch|rxt)\s[^<>]*?\bval="(\s|\\[nrt])+"
+    | <mq:(ch|rxt)\s[^<>]*?\bval="(\s|\\[nrt]|&(amp;)?nbsp;)+"
     | \\(line|par|tab)\b
     | \A(\s|\\[nrt])+\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+_HYPHEN_CODE = re.compile(r"no(n-?)?break(ing)?-?hyphen|\u2011|\A\\_\Z", re.IGNORECASE)
 
 
 class Tag(NamedTuple):
@@ -39,8 +40,8 @@ class Tag(NamedTuple):
     kind: Kind
     name: str
     markup: str
-    is_gap: bool = False
-    """Whether it keeps words apart, as a line break or a tab does."""
+    separator: str = ""
+    """What keeps two words apart where it stands: a space for a line break, or a hyphen."""
 
 
 Piece = str | Tag
@@ -65,7 +66,7 @@ def pieces_of(element: Element, tag_of: Callable[[Element], Tag]) -> Iterator[Pi
             if name in _HOLDS_TEXT:
                 yield (opening := tag_of(node))
                 qualified = f"{node.prefix}:{name}" if node.prefix else name
-                waiting.append(Tag("close", opening.name, f"</{qualified}>", opening.is_gap))
+                waiting.append(Tag("close", opening.name, f"</{qualified}>", opening.separator))
             yield node.text or ""
             waiting.extend(reversed(node))
 
@@ -81,19 +82,21 @@ def _is_deleted(mark: Element) -> bool:
 
 
 def joined(pieces: Iterable[Piece]) -> str:
-    """A gap between two words becomes a space, after the codes that stand there."""
+    """A separator goes between two words that would touch, after the codes that stand there."""
     texts: list[str] = []
-    codes, length, in_gap = [], 0, False
+    codes = []
+    length = 0
+    separator = ""
     for piece in pieces:
         if isinstance(piece, Tag):
             codes.append(Code(length, piece.kind, piece.name, piece.markup))
-            in_gap = in_gap or piece.is_gap
+            separator = separator or piece.separator
         elif piece:
-            if in_gap and texts and not (texts[-1][-1].isspace() or piece[0].isspace()):
-                piece = f" {piece}"
+            if separator and texts and not (texts[-1][-1].isspace() or piece[0].isspace()):
+                piece = separator + piece
             texts.append(piece)
             length += len(piece)
-            in_gap = False
+            separator = ""
     return with_codes("".join(texts), codes)
 
 
@@ -116,11 +119,12 @@ def markup_of(code: Element) -> str:
     return f"{start}>{rest}"
 
 
-def is_gap(types: Iterable[str | None], natives: Iterable[str | None]) -> bool:
-    """Whether a code of one of those types, or that stands for one of those, is white space."""
-    return any(map(_GAP_TYPE.fullmatch, filter(None, types))) or any(
-        _GAP_CODE.search(html.unescape(native)) for native in natives if native
-    )
+def separator_of(types: Iterable[str | None], natives: Iterable[str | None]) -> str:
+    """For a code of one of those types, or that stands for one of those."""
+    meanings = [html.unescape(native) for native in natives if native]
+    if any(map(_GAP_TYPE.fullmatch, filter(None, types))) or any(map(_GAP_CODE.search, meanings)):
+        return " "
+    return "-" if any(map(_HYPHEN_CODE.search, meanings)) else ""
 
 
 def short_name(name: str) -> str:

@@ -38,7 +38,8 @@ class Index:
             key, document = anchor.key.removesuffix(".0"), anchor.document  # 12.0 was once 12
             places[document] += 1
             source = as_typed(anchor.source)
-            number = int(key) if key.isdecimal() and len(key) < 18 else ABSENT
+            digits = key.removeprefix("request-")  # as a language model's batches number them
+            number = int(digits) if digits.isdecimal() and len(digits) < 18 else ABSENT
             values.extend((hash(key), hash(document), hash(source), number, places[document]))
         self.size = len(values) // 5
         self.key, self.document, self.source, self.number, self.place = (

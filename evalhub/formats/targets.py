@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import TypeVar
 
+from evalhub.formats import tabbed
 from evalhub.formats.delimited import SAMPLE_ROWS
 from evalhub.formats.detection import format_of
 from evalhub.formats.files import InputFile
@@ -49,6 +50,12 @@ class Targets:
         file.holds_output = is_output
         self.file, self.reading = unwrapped(file), reading
         self.is_plain = format_of(self.file) == "text"
+        if self.is_plain and not file.hints.format and (count := tabbed.fields_in(self.file)) > 1:
+            raise self.file.error(
+                f"its lines have {count} parts, between tabs. If it is a table, or has several "
+                "references, give the format tsv and choose its columns. If the tabs are part of "
+                "the text, give the format text."
+            )
 
     @cached_property
     def _names(self) -> dict[Name, None]:

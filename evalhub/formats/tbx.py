@@ -13,6 +13,9 @@ _STATUS_FIELD = re.compile(
     r"(administrative|usage|term)?\s?status|normativeAuthorization|termNote", re.IGNORECASE
 )
 _NOT_IN_USE = {"deprecated", "superseded", "obsolete", "notrecommended", "forbidden", "rejected"}
+_NOT_IN_USE |= {"donotuse", "notapproved", "prohibited"}
+_FLAGS = ("forbidden", "preferred")
+"""Phrase gives each as a field of its own, which is true or false."""
 
 
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:
@@ -40,9 +43,12 @@ def _statuses(term: Element) -> set[str]:
     holder = term.getparent()
     if local_name(holder) == "termGrp":
         holder = holder.getparent()
-    values = (
-        re.sub(r"[^a-z]", "", (field.text or "").lower())
-        for field in holder.iter("{*}*")
-        if _STATUS_FIELD.fullmatch(field.get("type") or local_name(field))
-    )
-    return {value.removesuffix("admnsts").removesuffix("term") for value in values}
+    statuses = set()
+    for field in holder.iter("{*}*"):
+        name = field.get("type") or local_name(field)
+        value = re.sub(r"[^a-z]", "", (field.text or "").lower())
+        if _STATUS_FIELD.fullmatch(name):
+            statuses.add(value.removesuffix("admnsts").removesuffix("term"))
+        elif name.lower() in _FLAGS and value in ("true", "yes"):
+            statuses.add(name.lower())
+    return statuses

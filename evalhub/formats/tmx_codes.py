@@ -39,7 +39,7 @@ def _tag(opened: dict[str | None, tuple[str, bool]], code: Element) -> Tag:
     native = inline.native_code(code)
     if is_foreign:
         return Tag(kind, name, native)
-    return Tag(kind, name, inline.markup_of(code), inline.is_gap([own_type], [native]))
+    return Tag(kind, name, inline.markup_of(code), inline.separator_of([own_type], [native]))
 
 
 def written(texts: Sequence[str]) -> list[str]:

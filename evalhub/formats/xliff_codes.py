@@ -52,14 +52,15 @@ def _tag(natives: Natives, opened: dict[str, str], code: Element) -> Tag:
         name = "locked"  # Trados numbers a piece of locked text anew in the target
     equivalent = about.get("equiv-text") or about.get("equiv") or ""
     defined = natives.get(about.get("dataRef") or about.get("dataRefStart") or own_id)
-    is_gap = (equivalent.startswith("LINE_BREAK") or name.startswith("LINE_BREAK")) or (
-        inline.is_gap(
+    if equivalent.startswith("LINE_BREAK") or name.startswith("LINE_BREAK"):
+        separator = " "
+    else:
+        separator = inline.separator_of(
             map(about.get, ("ctype", "type", "subType")),
             (inline.native_code(code), equivalent, about.get("disp"), defined),
         )
-    )
     name = inline.short_name(name or inline.name_by_content(code))
-    return Tag(kind, name, inline.markup_of(code), is_gap)
+    return Tag(kind, name, inline.markup_of(code), separator)
 
 
 def named_as_in_source(target: str, source: str, natives: Natives) -> str:
@@ -113,8 +114,8 @@ def _with_phrase_codes(pieces: Iterable[Piece], natives: Natives) -> Iterator[Pi
 def _phrase_tag(markup: str, natives: Natives) -> Tag:
     kinds: dict[str, Kind] = {"{>": "open", "<}": "close", "{}": "alone"}
     name = inline.short_name(markup[1:-1])
-    is_gap = name == "j" or inline.is_gap((), [natives.get(name)])
-    return Tag(kinds[markup[0] + markup[-1]], name, markup, is_gap)
+    separator = " " if name == "j" else inline.separator_of((), [natives.get(name)])
+    return Tag(kinds[markup[0] + markup[-1]], name, markup, separator)
 
 
 def _with_icu_codes(pieces: list[Piece]) -> list[Piece]:
@@ -132,9 +133,9 @@ def _with_icu_codes(pieces: list[Piece]) -> list[Piece]:
             at = found.end()
             if found[1]:
                 opened.append(inline.short_name(found[1]))
-                result.append(Tag("open", opened[-1], found[0], is_gap=True))
+                result.append(Tag("open", opened[-1], found[0], separator=" "))
             elif opened and found[0].endswith("}"):
-                result.append(Tag("close", opened.pop(), found[0], is_gap=True))
+                result.append(Tag("close", opened.pop(), found[0], separator=" "))
             else:
                 return pieces
         result.append(piece[at:])

@@ -191,3 +191,19 @@ def test_a_glossary_named_tsv_may_have_been_saved_with_semicolons():
 def test_a_background_whose_totals_are_no_numbers_is_refused_at_their_line():
     with pytest.raises(InputError, match="line 2: each row must be"):
         read_background(file_of("word,count,documents\n*,#N/A,9\nTor,3,2\n", "b.csv"))
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        '<termNote type="forbidden">true</termNote>',
+        '<termNote type="usageStatus">Do not use</termNote>',
+    ],
+)
+def test_a_term_that_a_tool_forbids_in_its_own_words_is_left_out(note):
+    terms = f"<tig><term>Cards</term>{note}</tig><tig><term>Karten</term></tig>"
+    text = (
+        '<martif><termEntry><langSet xml:lang="en"><tig><term>cards</term></tig></langSet>'
+        f'<langSet xml:lang="de">{terms}</langSet></termEntry></martif>'
+    )
+    assert pairs(file_of(text, "a.tbx"), "en-de") == [("cards", "Karten")]

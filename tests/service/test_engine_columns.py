@@ -1,5 +1,7 @@
 """Which column of a table is a version's output."""
 
+import json
+
 import pytest
 
 from evalhub.exchange import imports
@@ -61,3 +63,20 @@ def test_a_column_of_labels_is_not_a_reference(project):
 def test_numbers_may_translate_numbers(project):
     file = file_of(["source;target", "1,5;1.5", "2,5;2.5"], "a.csv")
     assert imports.import_corpus(project, "a", file=file, languages="de-en").corpus.has_references
+
+
+def test_a_column_headed_translation_that_is_the_reference_is_not_taken(corpus):
+    with pytest.raises(InputError, match="'DeepL', 'Google'"):
+        stored(corpus, "Ours@1", sheet("Source", "Translation", "DeepL", "Google"))
+
+
+def test_scores_before_tabs_are_not_stored_as_text(corpus):
+    with pytest.raises(InputError, match="2 parts, between tabs"):
+        stored(corpus, "mt@1", file_of([f"-0.3\t{text}" for text in GOOD]))
+
+
+def test_a_language_models_batch_is_put_in_order_by_its_ids(corpus):
+    replies = [
+        json.dumps({"custom_id": f"request-{n}", "output": x}) for n, x in enumerate(GOOD, 1)
+    ]
+    assert stored(corpus, "mt@1", file_of(replies[::-1], "batch.jsonl")) == GOOD

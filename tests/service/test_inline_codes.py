@@ -6,11 +6,12 @@ from evalhub.comparing import segments
 from evalhub.comparing.results import compare
 from evalhub.comparing.texts import pair_named, texts_of
 from evalhub.corpora import originals
-from evalhub.exchange import exports, imports
+from evalhub.exchange import exports, imports, previews
 from evalhub.judging.setup import services as judging
 from evalhub.scores.results import leaderboard
 from evalhub.systems.services import changed_segments
 from scoring import InputError
+from tests.files.reading import pairs
 from tests.service.conftest import run_jobs
 from tests.service.judges import Browser
 from tests.support import file_of, xliff_of, zip_of
@@ -147,3 +148,22 @@ def test_a_languages_own_plural_cases_are_no_fault(project):
     corpus = imports.import_corpus(project, "app", file=file_of(file, "a.xlf")).corpus
     submit(corpus, "mt@1", file_of(file, "a.xlf"))
     assert compare(pair_named(corpus, "mt@1", "mt@1"))["checks"]["codes"]["new"] == 0
+
+
+def test_the_same_file_twice_changes_nothing(shop, project):
+    again = imports.import_corpus(project, "shop", file=xliff(KEPT))
+    assert (again.created, again.changed) == (False, [])
+
+
+def test_a_preview_tells_of_copies_beyond_its_rows():
+    [notice] = previews.corpus(xliff(KEPT[:9] + SOURCES[9:]))["notices"]
+    assert notice.endswith("not taken as references: 3.")
+
+
+@pytest.mark.parametrize(
+    ("native", "text"),
+    [("&lt;w:noBreakHyphen/&gt;", "E-Mail"), ("&amp;nbsp;", "E Mail"), ("&lt;b/&gt;", "EMail")],
+)
+def test_a_code_for_a_hyphen_or_a_space_keeps_words_apart(native, text):
+    [(_, target)] = pairs(file_of(xliff_of(["Mail"], [f'E<ph id="1">{native}</ph>Mail']), "a.xlf"))
+    assert target == text
