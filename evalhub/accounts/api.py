@@ -10,7 +10,14 @@ from rest_framework.response import Response
 from evalhub.accounts import mail, services
 from evalhub.accounts.models import Change, Membership, Project, Role, Token, User
 from evalhub.core.deletion_api import Deletable
-from evalhub.core.rest import EditableField, LoggedView, RolePermission, ScopedView, validated
+from evalhub.core.rest import (
+    EditableField,
+    LoggedView,
+    RolePermission,
+    ScopedView,
+    stored_user,
+    validated,
+)
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -28,7 +35,7 @@ class ProjectViewSet(ScopedView, Deletable, viewsets.ModelViewSet):
         if not self.request.user.has_role(Role.OWNER):
             raise exceptions.PermissionDenied("Only administrators and owners can add projects.")
         serializer.instance = services.create_project(
-            self.request.user, **serializer.validated_data
+            stored_user(self.request), **serializer.validated_data
         )
 
 

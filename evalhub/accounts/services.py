@@ -22,10 +22,11 @@ def ensure_project(name: str) -> Project:
 
 
 @transaction.atomic
-def create_project(owner: User, name: str, description: str = "") -> Project:
+def create_project(owner: User | None, name: str, description: str = "") -> Project:
     project = Project.objects.create(name=name, description=description)
     record("Added", project)
-    set_role(project, owner, Role.OWNER)
+    if owner:
+        set_role(project, owner, Role.OWNER)
     return project
 
 

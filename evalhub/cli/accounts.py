@@ -8,10 +8,9 @@ from django.db import transaction
 from django.db.models import F
 
 from evalhub.accounts import mail, services
-from evalhub.accounts.models import Token, User
-from evalhub.cli.output import present, say, table
-from evalhub.cli.work import find_or_make_project, site_url
+from evalhub.accounts.models import Project, Token, User
 from evalhub.core.changes import record
+from evalhub_client.cli.output import present, say, table
 from scoring import InputError
 
 
@@ -76,3 +75,16 @@ def revoke_token(options: Namespace) -> None:
     record("Deleted", token)
     token.delete()
     present(options, {"revoked": options.id}, f"Revoked token {options.id}.")
+
+
+def find_or_make_project(options: Namespace) -> Project:
+    """A new one is announced, since its name may be a slip."""
+    others = list(Project.objects.values_list("name", flat=True))
+    project = services.ensure_project(options.project)
+    if others and project.name not in others:
+        say(f"{project} is a new project, beside: {', '.join(others[:20])}.")
+    return project
+
+
+def site_url(options: Namespace) -> str:
+    return str(options.url or settings.SITE_URL).rstrip("/")

@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from evalhub.cli.output import present, say
-from evalhub.cli.progress import clock
 from evalhub.core.locks import advisory_lock
 from evalhub.operations import backup as backups
 from evalhub.rankers import files
+from evalhub_client.cli.output import present, say
+from evalhub_client.cli.progress import clock
 
 
 def backup(options: Namespace) -> None:

@@ -1,14 +1,14 @@
-"""`evalhub correlate --table`, which needs no database, and a study as text."""
+"""`evalhub correlate --table`, which needs no database."""
 
 from argparse import Namespace
-from typing import Any
 
 import numpy as np
 
-from evalhub.cli.output import present, table
 from evalhub.formats.files import InputFile
 from evalhub.formats.mqm import reference_letter
 from evalhub.formats.score_tables import read_system_table
+from evalhub_client.cli.comparing import study_text
+from evalhub_client.cli.output import present
 from scoring import InputError
 
 _PENALTIES = {"ter", "mqm"}
@@ -40,30 +40,10 @@ def of_table(options: Namespace) -> None:
         studies.add_criterion(
             study, name, {"system": studies.Scores(human, oriented)}, systems, humans
         )
-    present(options, study, lambda: as_text(study))
+    present(options, study, lambda: study_text(study))
 
 
 def _oriented(name: str, values: np.ndarray, penalties: set[str]) -> np.ndarray:
     """WMT's tables hold TER negated already."""
     usual = name.casefold() in _PENALTIES and not (values < 0).any()
     return -values if usual or name.casefold() in penalties else values
-
-
-def as_text(study: Any) -> str:
-    if not study["correlations"]:
-        return "Nothing to correlate yet: that takes versions with both scores and judgments."
-    measures = ("pearson", "spearman", "kendall", "pairwise_accuracy")
-    rows = [
-        [row["criterion"], row["level"], row["metric"], row["n"]]
-        + ["" if row[name] is None else f"{row[name]:.3f}" for name in measures]
-        for row in study["correlations"]
-        if any(row[name] is not None for name in measures)
-    ]
-    headings = ["Criterion", "Level", "Metric", "n", "Pearson", "Spearman", "Kendall", "Pairwise"]
-    advice = [f"{name}: {one['reason']}" for name, one in study["recommended"].items()]
-    simulated = [f"The judgments of {name} are simulated." for name in study.get("simulated", ())]
-    sampled = [
-        f"For {name}, documents and segments rest on a sample of {size:,}."
-        for name, size in study.get("sampled", {}).items()
-    ]
-    return "\n".join([table(headings, rows), "", *advice, *simulated, *sampled])

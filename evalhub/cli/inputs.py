@@ -1,17 +1,17 @@
 """Opens the files that a command names."""
 
 from argparse import Namespace
-from dataclasses import fields
 from typing import Any
 
 from evalhub.formats.files import InputFile
 from evalhub.formats.hints import HINTED_FILES, Hints
+from evalhub_client.cli.arguments import values_of
+from evalhub_client.operations.files import HINTS
+from evalhub_client.options import given
 
 
 def open_hinted(options: Namespace, path: str) -> InputFile:
-    return InputFile.open(
-        path, Hints(**{hint.name: getattr(options, hint.name) for hint in fields(Hints)})
-    )
+    return InputFile.open(path, Hints(**given(HINTS, values_of(options, HINTS))))
 
 
 def opened(options: Namespace, *names: str) -> dict[str, Any]:

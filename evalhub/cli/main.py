@@ -1,88 +1,99 @@
-"""Parses the command line, runs the command, and turns its outcome into an exit status."""
+"""The `evalhub` command: the client's commands on a local home or a server, and the operator's."""
 
-import gc
-import io
-import os
-import signal
-import sys
-import traceback
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
-from evalhub.cli.arguments import build_parser
-from evalhub.cli.errors import JobCrashed
+from evalhub.cli import arguments as local_commands
 from evalhub.logs import without_secrets
 from evalhub.tuning import tune_process
+from evalhub_client.cli import files, unattended
+from evalhub_client.cli.arguments import Commands
+from evalhub_client.cli.main import Program
+from evalhub_client.cli.questions import Terminal
+from evalhub_client.client import Client
+from evalhub_client.errors import Refused
 
-BAD_INPUT = 2
-CRASHED = 3
-INTERRUPTED = 130
+_MAY_BEGIN_AN_INSTALLATION = {
+    files.import_corpus,
+    unattended.set_engine,
+    "accounts.add_user",
+    "accounts.invite",
+    "backups.restore",
+    "language_models.add",
+    "serving.demo",
+    "serving.serve",
+}
+"""Every other command needs one that exists, so that a mistyped home is refused and not made."""
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    try:
-        return _outcome(build_parser().parse_args(arguments))
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except JobCrashed as crash:
-        print(f"evalhub: {crash}", file=sys.stderr)
-        return CRASHED
-    except Exception:  # left to Python, it would end with the status of a failed gate
-        print(without_secrets(traceback.format_exc()), file=sys.stderr)
-        print("evalhub: The command crashed. The fault is EvalHub's.", file=sys.stderr)
-        return CRASHED
+class FullProgram(Program):
+    """A local command's handler is the name of a function in `evalhub.cli`, imported late."""
+
+    def add_commands(self, commands: Commands) -> None:
+        super().add_commands(commands)
+        local_commands.add_to(commands)
+
+    def carry_out(self, arguments: Namespace) -> int | None:
+        is_local = isinstance(arguments.handler, str)
+        needs_database = getattr(arguments, "needs_database", True)
+        if arguments.server and not is_local:
+            return super().carry_out(arguments)
+        if arguments.server and needs_database:
+            raise Refused(
+                "This command works on an installation itself, and not through its server. Run it "
+                "there, without --server or EVALHUB_SERVER."
+            )
+        from scoring import InputError
+
+        try:
+            with _installation(arguments) if needs_database else nullcontext():
+                return _run_local(arguments) if is_local else _run_in_process(arguments)
+        except InputError as error:
+            raise Refused(str(error)) from error
+
+    def describe_crash(self) -> str:
+        return without_secrets(super().describe_crash())
 
 
-def _outcome(options: Namespace) -> int:
-    # Imported late, like the commands themselves, so that --help answers at once.
-    from scoring import InputError
+def _run_local(arguments: Namespace) -> int | None:
+    module, function = arguments.handler.split(".")
+    return getattr(import_module(f"evalhub.cli.{module}"), function)(arguments)
 
-    try:
-        if options.check:
-            options.check(options)
-        with _installation(options) if options.needs_database else nullcontext():
-            module, function = options.handler.split(".")
-            return getattr(import_module(f"evalhub.cli.{module}"), function)(options) or 0
-    except BrokenPipeError:  # as in `evalhub export corpus x | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError) as error:
-        print(f"evalhub: {error}", file=sys.stderr)
-        return BAD_INPUT
-    except UnicodeEncodeError as error:
-        print(
-            f"evalhub: {error.object[:60]!a} is not valid text.",
-            file=sys.stderr,
-        )
-        return BAD_INPUT
-    except MemoryError:
-        print("evalhub: There is not enough memory for this.", file=sys.stderr)
-        return BAD_INPUT
-    return 0
+
+def _run_in_process(arguments: Namespace) -> int | None:
+    from evalhub.cli.in_process import in_process
+
+    project = arguments.project
+    if project is None and "spans_projects" not in arguments:
+        project = "default"
+    with in_process() as transport:
+        hub = Client(transport, project=project, observer=Terminal())
+        status = arguments.handler(hub, arguments)
+        hub.wait(strict=False)  # what is left would wait for a server that may never be started
+        return status
 
 
 @contextmanager
-def _installation(options: Namespace) -> Iterator[None]:
+def _installation(arguments: Namespace) -> Iterator[None]:
     from evalhub.embedded.startup import application
     from evalhub.home import has_no_database, scratch_home
 
-    is_preview = getattr(options, "preview", False)
-    if is_preview and options.may_begin and has_no_database():
+    is_preview = getattr(arguments, "preview", False)
+    may_begin = arguments.handler in _MAY_BEGIN_AN_INSTALLATION
+    if is_preview and may_begin and has_no_database():
         with scratch_home(), application():
             yield
     else:
-        with application(options.migrate, options.may_begin and not is_preview):
+        with application(getattr(arguments, "migrate", True), may_begin and not is_preview):
             yield
+
+
+def main(command_line: Sequence[str] | None = None) -> int:
+    return FullProgram().main(command_line)
 
 
 def run() -> None:
     tune_process()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
-            signal.signal(number, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a name's letters
-    status = main()
-    gc.freeze()  # spares a last full collection at exit
-    sys.exit(status)
+    FullProgram().run()

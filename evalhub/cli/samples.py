@@ -4,7 +4,7 @@ import shutil
 from argparse import Namespace
 from importlib.resources import files
 
-from evalhub.cli.output import present
+from evalhub_client.cli.output import present
 
 
 def samples(options: Namespace) -> None:

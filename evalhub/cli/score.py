@@ -8,13 +8,13 @@ from typing import Any
 
 import scoring
 from evalhub.cli.inputs import opened
-from evalhub.cli.output import present, say, table, with_interval
 from evalhub.cli.score_inputs import reference_files, system_files
 from evalhub.formats import wordlists
 from evalhub.formats.aligned import CorpusFiles
 from evalhub.formats.files import InputFile
 from evalhub.formats.records import Reading, Row
 from evalhub.formats.targets import Targets
+from evalhub_client.cli.output import present, say, table, with_interval
 from evalhub_client.figures import figure
 from scoring.checks import inspect
 from scoring.stats.units import few_documents_note
@@ -76,7 +76,7 @@ def _read(
     options: Namespace, systems: Sequence[InputFile]
 ) -> tuple[scoring.TestSet, list[list[str | None]], list[list[str]]]:
     """With each system's texts, and its warnings about inline codes."""
-    reading = Reading.of_pair(options.languages)
+    reading = Reading.of_pair(options.languages or "")
     files = opened(options, "source", "docs")
     corpus = CorpusFiles(reading, references=reference_files(options), **files)
     segments = corpus.segments()

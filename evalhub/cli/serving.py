@@ -3,18 +3,21 @@
 import os
 import socket
 from argparse import Namespace
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 from django.conf import settings
 from django.db import Error, connections
 
 from evalhub.accounts import services as accounts
 from evalhub.accounts.models import Project, User
-from evalhub.cli.output import GATE_FAILED, present, say
-from evalhub.cli.work import running_jobs
+from evalhub.cli.in_process import in_process
 from evalhub.embedded import postgres, supervisor
 from evalhub.jobs import pulses
 from evalhub.jobs import services as jobs
+from evalhub_client.cli.output import GATE_FAILED, present, say
+from evalhub_client.cli.questions import Terminal
+from evalhub_client.client import Client
 
 PARTS = ["web", "worker", "beat"]
 
@@ -39,7 +42,7 @@ def demo(options: Namespace) -> None:
 
     with supervisor.listen(options.host, options.port) as listener:
         say("Loading the demo. The first start compiles the metrics, which takes a few seconds.")
-        trial = load_demo(running_jobs)
+        trial = load_demo(_running_jobs)
         administrator = User.objects.filter(is_superuser=True, is_active=True).first()
         _serve(
             options,
@@ -48,6 +51,14 @@ def demo(options: Namespace) -> None:
             accounts.administrator_without_password() or administrator,
             trial,
         )
+
+
+@contextmanager
+def _running_jobs() -> Iterator[None]:
+    """Those that are queued inside, with no worker."""
+    with in_process() as transport:
+        yield
+        Client(transport, observer=Terminal()).wait()
 
 
 def _serve(

@@ -7,16 +7,30 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.comparing import results, segments
+from evalhub.comparing import gate, results, segments
 from evalhub.comparing.texts import pair_named, texts_of
+from evalhub.core.declared_fields import Declared
 from evalhub.core.rest import ScopedView, paged, validated
 from evalhub.corpora.models import Corpus
+from evalhub_client.operations.results import PAIR
+from scoring.comparison.faults import FAULTS
 
 
-class PairQuery(serializers.Serializer):
-    old = serializers.CharField(help_text="SYSTEM@VERSION")
-    new = serializers.CharField()
-    metric = serializers.CharField(default="", help_text="For the verdict and the breakdowns.")
+class PairQuery(Declared):
+    options = PAIR
+
+
+class ComparisonQuery(PairQuery):
+    fail_if_worse = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        default=[],
+        help_text="Metrics or criteria, for which `failures` then has a sentence if they fell.",
+    )
+
+
+class GatedComparison(results.Comparison):
+    failures: list[str]
+    check_labels: dict[str, str]
 
 
 class ChangesQuery(PairQuery):
@@ -34,18 +48,23 @@ class ComparisonViewSet(ScopedView, viewsets.GenericViewSet):
     queryset = Corpus.objects.all()
     filter_backends: list[Any] = []
 
-    @extend_schema(parameters=[PairQuery], responses={200: resolve_type_hint(results.Comparison)})
+    @extend_schema(
+        parameters=[ComparisonQuery], responses={200: resolve_type_hint(GatedComparison)}
+    )
     @action(detail=True)
     def compare(self, request: Request, pk: str) -> Response:
-        corpus = self.get_object()
-        return Response(results.compare(pair_named(corpus, **validated(PairQuery, request))))
+        corpus, query = self.get_object(), validated(ComparisonQuery, request)
+        measures = query.pop("fail_if_worse")
+        found = results.compare(pair_named(corpus, **query))
+        failures = list(gate.failures(found, measures))
+        return Response({**found, "failures": failures, "check_labels": FAULTS})
 
     @extend_schema(parameters=[ChangesQuery], responses={200: paged(segments.ChangedSegment)})
     @action(detail=True)
     def changes(self, request: Request, pk: str) -> Response:
         """The segments that changed, worst first."""
         corpus, query = self.get_object(), validated(ChangesQuery, request)
-        texts = texts_of(pair_named(corpus, query["old"], query["new"], query["metric"]))
+        texts = texts_of(pair_named(corpus, query["old"], query["new"], query.get("metric", "")))
         rows: Any = segments.matching_rows(texts, segments.Filter.of(query))
         return self.get_paginated_response(
             [segments.described(texts, row) for row in self.paginate_queryset(rows) or []]

@@ -12,7 +12,7 @@ from rest_framework import exceptions, pagination, permissions, serializers, sta
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.models import InProject, Role, Token
+from evalhub.accounts.models import InProject, Role, Token, User
 from evalhub.core.changes import record_edit
 from evalhub.core.deleting import Deletion
 from evalhub.core.validation import Conflict, as_refusal
@@ -133,3 +133,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         if isinstance(refusal, Conflict):
             error.status_code = status.HTTP_409_CONFLICT
     return views.exception_handler(error, context)
+
+
+def stored_user(request: Request) -> User | None:
+    """None for the operator at a local command, who has no account."""
+    return request.user if isinstance(request.user, User) and request.user.pk else None

@@ -1,11 +1,13 @@
 """Django's field rules, applied to rows that no form has checked."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 from psycopg.errors import DeadlockDetected, ForeignKeyViolation
 
+from evalhub_client import options
 from scoring import InputError
 
 
@@ -39,3 +41,11 @@ def named(rows: Any, name: str) -> Any:
         return row
     known = ", ".join(rows.values_list("name", flat=True)[:20]) or "none yet"
     raise InputError(f"There is no {rows.model._meta.verbose_name} {name!r}. There are: {known}.")
+
+
+def settled(operation: options.Operation, values: Mapping[str, Any]) -> dict[str, Any]:
+    """An operation's values, checked, with the defaults of those that are not given."""
+    complete = options.defaults(operation) | options.given(operation, values)
+    for problem in options.problems(operation, complete):
+        raise InputError(problem)
+    return complete

@@ -6,16 +6,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.core.deletion_api import Deletable
-from evalhub.core.rest import EditableField, ScopedView, validated
+from evalhub.core.rest import EditableField, ScopedView, stored_user, validated
 from evalhub.corpora import references
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.services import configure
+from scoring.text.languages import split_pair
 
 
 class CorpusSerializer(serializers.ModelSerializer):
     references: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
     domains = serializers.ListField(child=serializers.CharField(), read_only=True)
     attributes = serializers.ListField(child=serializers.CharField(), read_only=True)
+    languages = serializers.CharField(
+        write_only=True, required=False, help_text="Both at once, such as de-en."
+    )
 
     class Meta:
         model = Corpus
@@ -34,7 +38,7 @@ class CorpusSerializer(serializers.ModelSerializer):
             "fingerprint",
             "created",
         ]
-        fields = [*read_only_fields, "references", "domains", "attributes", *editable]
+        fields = [*read_only_fields, "references", "domains", "attributes", "languages", *editable]
         extra_kwargs = {name: {"required": False} for name in editable}
 
 
@@ -44,7 +48,10 @@ class CorpusViewSet(ScopedView, mixins.UpdateModelMixin, Deletable, viewsets.Rea
     filterset_fields = ["project", "name", "source_language", "target_language"]
 
     def perform_update(self, serializer: Any) -> None:
-        configure(serializer.instance, **serializer.validated_data)
+        changes = dict(serializer.validated_data)
+        if pair := changes.pop("languages", None):
+            changes["source_language"], changes["target_language"] = split_pair(pair)
+        configure(serializer.instance, **changes)
 
 
 class ReferenceSerializer(serializers.ModelSerializer):
@@ -86,6 +93,7 @@ class RevisionSerializer(serializers.Serializer):
     changed = serializers.IntegerField(help_text="Segments. With none, there is no new revision.")
     added = serializers.BooleanField(help_text="Whether the reference is new.")
     warnings = serializers.ListField(child=serializers.CharField())
+    outcome = serializers.CharField(source="__str__", help_text="All that, in a sentence.")
 
 
 class CorrectionViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
@@ -96,6 +104,6 @@ class CorrectionViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=NewCorrection, responses={200: RevisionSerializer})
     def create(self, request: Request) -> Response:
         """Correct one segment of a reference. The corpus's scores become stale."""
-        author: Any = request.user
-        revision = references.correct_one(**validated(NewCorrection, request), author=author)
+        given = validated(NewCorrection, request)
+        revision = references.correct_one(**given, author=stored_user(request))
         return Response(RevisionSerializer(revision).data)

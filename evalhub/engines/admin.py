@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.forms.models import fields_for_model, model_to_dict
+from django.forms.models import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -20,12 +20,14 @@ from evalhub.core.console import (
     site,
     visible,
 )
+from evalhub.core.declared_forms import DeclaredForm
 from evalhub.core.lists import ListOfPages
 from evalhub.engines import services
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.outbound import config
 from evalhub.rankers.forms import outputs_in
+from evalhub_client.operations.engines import KINDS, SETTINGS
 
 
 @admin.register(Engine, site=site)
@@ -39,7 +41,9 @@ class EngineAdmin(ListOfPages):
         return engine.system.project.name
 
 
-class EngineForm(forms.Form):
+class EngineForm(DeclaredForm):
+    options = SETTINGS
+
     system = forms.CharField(help_text="Its name. The system is made if it is new.")
     key = forms.CharField(
         required=False,
@@ -49,15 +53,12 @@ class EngineForm(forms.Form):
     field_order = ["system", "kind", "command", "url", "key"]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.fields |= fields_for_model(
-            Engine, services.SETTINGS, widgets={"prompt": forms.Textarea({"rows": 3})}
-        )
-        self.fields["command"].widget = forms.Select(
-            choices=[(x, x) for x in ("", *config.commands())]
-        )
+        super().__init__(*arguments, choices={"kind": KINDS.items()}, **options)
+        self.fields["kind"].required = True
+        self.fields["prompt"].widget = forms.Textarea({"rows": 3})
+        commands = [(name, name) for name in ("", *config.commands())]
+        self.fields["command"].widget = forms.Select(choices=commands)
         self.fields["system"].disabled = bool(self.initial)
-        self.order_fields(self.field_order)
 
 
 @in_project("New engine")

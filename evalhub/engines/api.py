@@ -7,12 +7,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
+from evalhub.core.declared_fields import Declared
 from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.engines import services
 from evalhub.engines.models import Engine
 from evalhub.jobs.api import JobSerializer, accepted
+from evalhub.rankers.models import Ranker
 from evalhub.systems.models import Submission
+from evalhub_client.operations.engines import RUN
 
 
 class EngineSerializer(serializers.ModelSerializer):
@@ -36,13 +39,8 @@ class NewEngineSerializer(EngineSerializer):
         fields = [*EngineSerializer.Meta.fields, "project"]
 
 
-class RunOptions(serializers.Serializer):
-    afresh = serializers.BooleanField(
-        required=False, help_text="Discard the replies that an unfinished run has kept."
-    )
-    accept_faults = serializers.BooleanField(
-        required=False, help_text="Store the output even with many gaps or repeated replies."
-    )
+class RunOptions(Declared):
+    options = RUN
 
 
 class Translate(RunOptions):
@@ -93,3 +91,19 @@ class EngineViewSet(ScopedView, viewsets.ModelViewSet):
     def test(self, request: Request, pk: str) -> Response:
         """Translate a corpus's first texts and store nothing. The job's reason has the result."""
         return accepted(services.try_out(self.get_object(), **validated(TestEngine, request)))
+
+
+class LackingInputs(serializers.Serializer):
+    submission = EditableField(queryset=Submission.objects.all())
+
+
+class RankerInputsViewSet(ScopedView, viewsets.GenericViewSet):
+    queryset = Ranker.objects.all()
+    filter_backends: list[Any] = []
+    pagination_class = None
+
+    @extend_schema(request=LackingInputs, responses={202: JobSerializer(many=True)})
+    @action(detail=True, methods=["post"], url_path="fetch-inputs")
+    def fetch(self, request: Request, pk: str) -> Response:
+        """Ask engines for the pseudo-references and back-translation that a version lacks."""
+        return accepted(services.supply(self.get_object(), **validated(LackingInputs, request)))

@@ -13,9 +13,10 @@ from evalhub.jobs.runner import current_group
 from evalhub.outbound import config
 from evalhub.rankers.models import BackTranslation, Ranker
 from evalhub.systems.models import Submission, System
+from evalhub_client.operations import engines as declared
 from scoring import InputError
 
-SETTINGS = ("kind", "command", "url", "model", "prompt", "language_codes", "requests_per_minute")
+SETTINGS = [option.name for option in declared.SETTINGS]
 
 
 @transaction.atomic

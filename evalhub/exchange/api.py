@@ -1,20 +1,23 @@
-"""Adds uploads and downloads to the endpoints of corpora and submissions."""
+"""Uploads and downloads. `evalhub.api` puts each class on the path of what it makes or sends."""
 
-from typing import Any
+from itertools import chain, islice
+from typing import Any, cast
 
-from django.http import QueryDict, StreamingHttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.datastructures import MultiValueDict
 from drf_spectacular.plumbing import resolve_type_hint
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.models import Project
-from evalhub.core.rest import EditableField, validated
+from evalhub.accounts.models import Project, Role, User
+from evalhub.core.declared_fields import Declared
+from evalhub.core.downloads import FILE, Downloads
+from evalhub.core.rest import EditableField, stored_user, validated
+from evalhub.core.validation import Conflict
 from evalhub.corpora import api as corpora
 from evalhub.corpora.models import Corpus
 from evalhub.exchange import (
@@ -28,55 +31,38 @@ from evalhub.exchange import (
 )
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
-from evalhub.formats.hints import NUMBERINGS, READ_FORMATS, SCORE_LEVELS, WRITE_FORMATS
+from evalhub.formats import jsonl, writers
 from evalhub.formats.limits import SEGMENT_CHARACTERS
 from evalhub.jobs.api import JobSerializer
-from evalhub.rankers import api as rankers
+from evalhub.rankers import rankings
 from evalhub.systems import api as systems
+from evalhub_client.operations import files
+from evalhub_client.operations.ranking import PART
 
 
-def _file(help_text: str) -> serializers.FileField:
-    return serializers.FileField(required=False, allow_empty_file=True, help_text=help_text)
+class CorpusUpload(Declared):
+    options = files.IMPORT_CORPUS
+    project = EditableField(queryset=Project.objects.all())
 
 
-class Hinted(serializers.Serializer):
-    """What can be said about a file that does not speak for itself."""
+class CorpusPreview(CorpusUpload):
+    project = EditableField(queryset=Project.objects.all(), required=False)
+    name = serializers.CharField(required=False)
 
-    format = serializers.ChoiceField(READ_FORMATS, required=False)
-    encoding = serializers.CharField(required=False)
-    sheet = serializers.CharField(required=False, help_text="Of a workbook.")
-    header = serializers.BooleanField(required=False, allow_null=True)
-    columns = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Each is ROLE=COLUMN, as source=2."
+
+class IntoCorpus(Declared):
+    corpus = EditableField(queryset=Corpus.objects.all())
+    confirm = serializers.BooleanField(
+        default=False,
+        help_text="A likely mistake is then refused with 409, and not only warned of.",
     )
 
-    def to_internal_value(self, data: Any) -> Any:
-        """A form also sends the fields that were left empty."""
-        if isinstance(data, QueryDict):
-            data = MultiValueDict({name: sent for name, sent in data.lists() if sent != [""]})
-        return super().to_internal_value(data)
 
-
-class CorpusUpload(Hinted):
-    project = EditableField(queryset=Project.objects.all())
-    name = serializers.CharField()
-    languages = serializers.CharField(required=False, help_text="Such as de-en.")
-    file = _file("The whole corpus in one file, instead of a source and references.")
-    source = _file("Line-aligned text, or any format that holds a source.")  # type: ignore[assignment]
-    references = serializers.ListField(child=_file("One segment a line."), required=False)
-    docs = _file("One line a segment: document, or domain, a tab and document.")
-    background = _file("Word frequencies for LTV.")
-    description = serializers.CharField(required=False)
-    tokeniser = serializers.CharField(required=False)
-    # In a form an absent boolean would be read as false, unless it may be null.
-    lowercase = serializers.BooleanField(required=False, allow_null=True)
-    normalise = serializers.BooleanField(required=False, allow_null=True)
-
-
-class VersionUpload(Hinted):
-    corpus = EditableField(queryset=Corpus.objects.all())
-    name = serializers.CharField(help_text="SYSTEM@VERSION")
-    file = _file("The translations.")
+class VersionUpload(IntoCorpus):
+    options = files.SUBMIT
+    file = serializers.FileField(
+        required=False, allow_empty_file=True, help_text="The translations."
+    )
     translations = serializers.ListField(
         child=serializers.CharField(
             allow_blank=True, trim_whitespace=False, max_length=SEGMENT_CHARACTERS
@@ -84,48 +70,29 @@ class VersionUpload(Hinted):
         required=False,
         help_text="One for each segment, instead of a file.",
     )
-    glossary = _file("Source and target terms.")
-    human = serializers.BooleanField(required=False)
-    date = serializers.DateField(required=False)
-    note = serializers.CharField(required=False, allow_blank=True)
-    metadata = serializers.JSONField(required=False)
 
 
-class ReferenceUpload(Hinted):
-    corpus = EditableField(queryset=Corpus.objects.all())
-    name = serializers.CharField(
-        required=False, help_text="Of a reference to correct, or a new one."
-    )
-    file = serializers.FileField()
+class ReferenceUpload(IntoCorpus):
+    options = files.IMPORT_REFERENCE
 
 
-class RatingsUpload(Hinted):
-    versions = serializers.ListField(
-        child=serializers.CharField(),
-        required=False,
-        help_text="Each is SYSTEM@VERSION: what a bare name means, or a file with no systems.",
-    )
-    numbering = serializers.ChoiceField(
-        NUMBERINGS,
-        required=False,
-        help_text="Segments count through the corpus or within each document, or are its ids.",
-    )
-    first_segment = serializers.ChoiceField([0, 1], required=False)
+class JudgmentsUpload(Declared):
+    options = files.IMPORT_JUDGMENTS
 
 
-class JudgmentsUpload(RatingsUpload):
-    file = serializers.FileField(
-        help_text="A table, EvalHub's own export, an Appraise export or MQM TSV."
+class ScoresUpload(Declared):
+    options = files.IMPORT_SCORES
+
+
+class ScoresQuery(serializers.Serializer):
+    details = serializers.BooleanField(
+        default=False,
+        help_text="The reply is then an object of `systems`, `notices` and `outcome`.",
     )
-    scale = serializers.CharField(required=False, help_text="Such as 1-5.")
-    criterion = serializers.CharField(
-        required=False, help_text="If the file names none, or to name it otherwise."
-    )
-    whole_corpus = serializers.BooleanField(
-        required=False,
-        allow_null=True,
-        help_text="Whether the campaigns in an export of version 0.1 sampled all of the corpus.",
-    )
+
+
+class RankerInputUpload(Declared):
+    options = files.IMPORT_RANKER_INPUT
 
 
 class ImportedJudgmentsSerializer(serializers.Serializer):
@@ -135,26 +102,13 @@ class ImportedJudgmentsSerializer(serializers.Serializer):
     notices = serializers.ListField(child=serializers.CharField())
 
 
-class ScoresUpload(RatingsUpload):
-    metric = serializers.CharField()
-    file = serializers.FileField(help_text="A table of system, segment and score.")
-    lower_is_better = serializers.BooleanField(
-        required=False, allow_null=True, help_text="By default as before, or else false."
-    )
-
-
-class RankerInputUpload(Hinted):
-    kind = serializers.ChoiceField(list(ranking_files.IMPORTS))
-    file = serializers.FileField()
-
-
-class ExportQuery(serializers.Serializer):
+class ExportQuery(Declared):
     # DRF keeps `format` for choosing a renderer.
-    type = serializers.ChoiceField(WRITE_FORMATS, default="jsonl")
+    type = serializers.ChoiceField(files.WRITE_FORMATS, default="jsonl")
 
 
 class ScoresExportQuery(ExportQuery):
-    level = serializers.ChoiceField(SCORE_LEVELS, default="corpus")
+    options = [files.LEVEL]
 
 
 class JudgmentsExportQuery(ExportQuery):
@@ -162,7 +116,12 @@ class JudgmentsExportQuery(ExportQuery):
 
 
 class RankingExportQuery(ExportQuery):
-    part = serializers.ChoiceField(list(ranking_files.PARTS), default="all")
+    options = [PART]
+
+
+class RankedQuery(serializers.Serializer):
+    why = serializers.BooleanField(default=False, help_text="Adds what moved each prediction.")
+    limit = serializers.IntegerField(required=False, min_value=1, max_value=2**31)
 
 
 class StoredSerializer(serializers.Serializer):
@@ -181,7 +140,6 @@ class StoredSerializer(serializers.Serializer):
 
 _STORED = {200: StoredSerializer, 201: StoredSerializer}
 _PREVIEW = {200: resolve_type_hint(previews.Preview)}
-FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 _MULTIPART = parsers.MultiPartParser.media_type
 
 
@@ -190,27 +148,30 @@ def _reply(stored: imports.Stored) -> Response:
     return Response(StoredSerializer(stored).data, code)
 
 
-def _arguments(upload: type[Hinted], request: Request) -> dict[str, Any]:
-    return with_input_files(validated(upload, request))
+def _arguments(upload: type[Declared], request: Request) -> dict[str, Any]:
+    arguments = with_input_files(validated(upload, request))
+    if arguments.pop("confirm", False):
+        arguments["confirm"] = _ask_first
+    return arguments
 
 
-class Downloads(viewsets.GenericViewSet):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A file is sent whatever the request accepts; an error is JSON."""
-        return super().perform_content_negotiation(request, force or "export" in str(self.action))
+def _ask_first(warning: str) -> None:
+    raise Conflict(warning)
 
 
-class CorpusViewSet(corpora.CorpusViewSet, Downloads):
+class CorpusFiles(Downloads):
     @extend_schema(request={_MULTIPART: CorpusUpload}, responses=_STORED)
     def create(self, request: Request) -> Response:
         """Import a corpus, with any translations that its file holds."""
         return _reply(imports.import_corpus(**_arguments(CorpusUpload, request)))
 
-    @extend_schema(request={_MULTIPART: CorpusUpload}, responses=_PREVIEW)
+    @extend_schema(request={_MULTIPART: CorpusPreview}, responses=_PREVIEW)
     @action(detail=False, methods=["post"])
     def preview(self, request: Request) -> Response:
         """The first rows of a corpus as they are understood. Nothing is stored."""
-        return Response(previews.corpus(**_arguments(CorpusUpload, request)))
+        if not cast(User, request.user).has_role(Role.MANAGER):
+            raise PermissionDenied("Only managers and owners can upload.")
+        return Response(previews.corpus(**_arguments(CorpusPreview, request)))
 
     @extend_schema(parameters=[ExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[])
@@ -255,16 +216,24 @@ class CorpusViewSet(corpora.CorpusViewSet, Downloads):
         return download(judgments_file(corpus, query["type"], campaign))
 
     @extend_schema(
-        request={_MULTIPART: ScoresUpload}, responses={200: resolve_type_hint(list[str])}
+        request={_MULTIPART: ScoresUpload},
+        parameters=[ScoresQuery],
+        responses={200: resolve_type_hint(list[str] | dict[str, Any])},
     )
     @action(detail=True, methods=["post"], url_path="import-scores")
     def import_scores(self, request: Request, pk: str) -> Response:
         """Store a metric's scores for each segment. The reply lists the versions."""
         corpus = self.get_object()
-        return Response(scores.import_scores(corpus, **_arguments(ScoresUpload, request)).versions)
+        query = ScoresQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        found = scores.import_scores(corpus, **_arguments(ScoresUpload, request))
+        if not query.validated_data["details"]:
+            return Response(found.versions)
+        details = {"systems": found.versions, "notices": found.notices, "outcome": str(found)}
+        return Response({"metric": found.metric.name, **details})
 
 
-class SubmissionViewSet(systems.SubmissionViewSet, Downloads):
+class SubmissionFiles(Downloads):
     @extend_schema(request=VersionUpload, responses=_STORED)
     def create(self, request: Request) -> Response:
         """Submit a version's translations. The reply names the job that scores them."""
@@ -294,22 +263,32 @@ class SubmissionViewSet(systems.SubmissionViewSet, Downloads):
         return Response({"detail": ranking_files.IMPORTS[given["kind"]](submission, given["file"])})
 
 
-class RankingViewSet(rankers.RankingViewSet, Downloads):
+class RankingFiles(Downloads):
     @extend_schema(parameters=[RankingExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
         ranking, query = self.get_object(), validated(RankingExportQuery, request)
         return download(ranking_files.ranking_file(ranking, query["type"], query["part"]))
 
+    @extend_schema(parameters=[RankedQuery], responses=FILE)
+    @action(detail=True, filter_backends=[], url_path="export-documents")
+    def export_documents(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """All that `documents/` pages through, as JSON Lines."""
+        ranking, query = self.get_object(), validated(RankedQuery, request)
+        rankings.require_complete(ranking)
+        ranked = chain.from_iterable(rankings.in_order(ranking, why=query["why"]))
+        lines = jsonl.write(map(dict, islice(ranked, query.get("limit"))))
+        return download(exports.Export(str(ranking), "jsonl", writers.encoded(lines)))
 
-class ReferenceViewSet(corpora.ReferenceViewSet):
+
+class ReferenceFiles(viewsets.GenericViewSet):
     @extend_schema(
         request={_MULTIPART: ReferenceUpload}, responses={200: corpora.RevisionSerializer}
     )
     def create(self, request: Request) -> Response:
         """Add a reference, or correct the one that is named. The corpus's scores become stale."""
-        author: Any = request.user
-        revision = imports.import_reference(**_arguments(ReferenceUpload, request), author=author)
+        arguments = _arguments(ReferenceUpload, request)
+        revision = imports.import_reference(**arguments, author=stored_user(request))
         return Response(corpora.RevisionSerializer(revision).data)
 
     @extend_schema(request={_MULTIPART: ReferenceUpload}, responses=_PREVIEW)

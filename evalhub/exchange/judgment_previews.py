@@ -39,6 +39,8 @@ class LandedRow(TypedDict):
     criterion: str
     score: float | None
     errors: int
+    answer: str
+    """Its score or errors, in words."""
 
 
 class UnderstoodCriterion(TypedDict):
@@ -60,6 +62,8 @@ class JudgmentsPreview(TypedDict):
     judges: list[str]
     criteria: list[UnderstoodCriterion]
     campaigns: list[str]
+    understood: dict[str, str]
+    """All that in words, under titles."""
     added: int
     revised: int
     unchanged: int
@@ -85,12 +89,14 @@ def preview(corpus: Corpus, file: InputFile, **options: Any) -> JudgmentsPreview
         "judges": _judges(importer) if is_read else [],
         "criteria": _criteria(importer) if is_read else [],
         "campaigns": _campaigns(importer),
+        "understood": {},
         "added": outcome.added,
         "revised": outcome.revised,
         "unchanged": outcome.unchanged,
         "notices": list(importer.reading.notices),
         "problem": problem,
     }
+    found["understood"] = _in_words(found)
     transaction.set_rollback(True)
     return found
 
@@ -118,6 +124,7 @@ def _landed(importer: Importer, rating: Rating, number: int) -> LandedRow:
         "criterion": rating.criterion,
         "score": rating.score,
         "errors": len(rating.spans),
+        "answer": _answer_in(rating),
     }
 
 
@@ -167,8 +174,7 @@ def _campaigns(importer: Importer) -> list[str]:
     return found
 
 
-def in_words(found: JudgmentsPreview) -> list[tuple[str, str]]:
-    """What was understood, under titles, as the page and the command both show it."""
+def _in_words(found: JudgmentsPreview) -> dict[str, str]:
     judges = found["judges"]
     more = f" and {len(judges) - _JUDGES_NAMED:,} more" if len(judges) > _JUDGES_NAMED else ""
     parts = {
@@ -179,7 +185,7 @@ def in_words(found: JudgmentsPreview) -> list[tuple[str, str]]:
         "Judges": ", ".join(judges[:_JUDGES_NAMED]) + more,
         "Criteria": "\n".join(map(_criterion_in_words, found["criteria"])),
     }
-    return [(title, text) for title, text in parts.items() if text]
+    return {title: text for title, text in parts.items() if text}
 
 
 def _criterion_in_words(criterion: UnderstoodCriterion) -> str:
@@ -193,7 +199,9 @@ def _criterion_in_words(criterion: UnderstoodCriterion) -> str:
     return words
 
 
-def answer_in(row: LandedRow) -> str:
-    if row["score"] is not None:
-        return f"{row['score']:g}"
-    return f"errors: {row['errors']}" if row["errors"] or row["criterion"] == "mqm" else "no score"
+def _answer_in(rating: Rating) -> str:
+    if rating.score is not None:
+        return f"{rating.score:g}"
+    if rating.spans or rating.criterion == "mqm":
+        return f"errors: {len(rating.spans)}"
+    return "no score"

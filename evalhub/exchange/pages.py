@@ -34,12 +34,12 @@ from evalhub.exchange.forms import (
 from evalhub.exchange.judgment_exports import judgments_file
 from evalhub.exchange.transfer import download, with_input_files
 from evalhub.formats.headings import ROLES
-from evalhub.formats.hints import SCORE_LEVELS, WRITE_FORMATS
 from evalhub.formats.ratings import columns as rating_columns
 from evalhub.judging.models import Campaign
 from evalhub.rankers.models import Ranking
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
+from evalhub_client.operations.files import SCORE_LEVELS, WRITE_FORMATS
 from scoring import InputError
 
 FORMAT_LABELS = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines", "text": "Plain text"}
@@ -159,12 +159,7 @@ def _previewed_judgments(corpus: Corpus, form: JudgmentsForm) -> dict[str, Any]:
         found = judgment_previews.preview(corpus, **with_input_files(form.cleaned_data))
     except InputError as error:
         return {"problem": str(error)}
-    return {
-        **found,
-        "rows": [{**row, "answer": judgment_previews.answer_in(row)} for row in found["rows"]],
-        "understood": judgment_previews.in_words(found),
-        "roles": rating_columns.ROLES,
-    }
+    return {**found, "roles": rating_columns.ROLES}
 
 
 def upload_scores(request: Request, corpus: int) -> HttpResponse:
@@ -178,7 +173,7 @@ def upload_scores(request: Request, corpus: int) -> HttpResponse:
         return redirect("leaderboard", corpus)
 
     form = ScoresForm(found, *_posted(request))
-    return form_page(request, form, f"Import scores of {found}", "Import", submit)
+    return _upload_page(request, form, f"Import scores of {found}", "Import", submit)
 
 
 def upload_ranker_input(request: Request, submission: int) -> HttpResponse:
@@ -190,7 +185,7 @@ def upload_ranker_input(request: Request, submission: int) -> HttpResponse:
         return redirect("leaderboard", found.corpus_id)
 
     title = f"Import inputs for ranking {found.version} of {found.corpus}"
-    return form_page(request, RankerInputForm(*_posted(request)), title, "Import", submit)
+    return _upload_page(request, RankerInputForm(*_posted(request)), title, "Import", submit)
 
 
 def _posted(request: Request) -> tuple[Any, ...]:

@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from evalhub.formats import binaries, limits
 from evalhub.formats.files import GZIP_MAGIC, InputFile, megabytes, spooled
+from evalhub_client.bodies import FOLDER_MARK
 
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
@@ -28,6 +29,11 @@ def is_zip(file: InputFile) -> bool:
 
 def is_workbook(file: InputFile) -> bool:
     return any(entry.filename == "xl/workbook.xml" for entry in _opened_zip(file).infolist())
+
+
+def stands_for_a_folder(file: InputFile) -> bool:
+    """It is one, or the client has sent one as this zip."""
+    return bool(file.folder) or _opened_zip(file).comment == FOLDER_MARK
 
 
 def members(file: InputFile) -> list[Member]:

@@ -5,7 +5,7 @@ import re
 from evalhub.formats import archives, binaries, fairseq, jsonl, mqm
 from evalhub.formats.files import InputFile
 from evalhub.formats.headings import LABELS, meaning_of
-from evalhub.formats.hints import READ_FORMATS
+from evalhub_client.operations.files import READ_FORMATS
 from scoring import InputError
 
 _BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".po": "po", ".pot": "po"}

@@ -3,30 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-READ_FORMATS = (
-    "text",
-    "csv",
-    "tsv",
-    "xlsx",
-    "jsonl",
-    "parquet",
-    "fairseq",
-    "wmt",
-    "sgml",
-    "tmx",
-    "xliff",
-    "po",
-    "tbx",
-    "mqm",
-)
 OBJECT_FORMATS = ("jsonl", "parquet")
 """Those that `jsonl.objects` reads. `jsonl` stands for any JSON."""
-WRITE_FORMATS = ("jsonl", "csv", "xlsx", "text", "tmx")
 HINTED_FILES = ("file", "source", "references")
 """The arguments that hints are about; a glossary or documents file beside them is not."""
-NUMBERINGS = ("corpus", "document", "id")
-"""What a table's `segment` is: a place in the corpus or in its document, or the corpus's id."""
-SCORE_LEVELS = ("corpus", "domain", "document", "segment")
 
 
 @dataclass(frozen=True)

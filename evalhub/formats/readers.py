@@ -68,7 +68,9 @@ def check_row(file: InputFile, row: Row) -> None:
 
 def unwrapped(file: InputFile) -> InputFile:
     """A zip of one file is that file."""
-    if file.folder or format_of(file) != "folder" or len(found := archives.members(file)) != 1:
+    if format_of(file) != "folder" or archives.stands_for_a_folder(file):
+        return file
+    if len(found := archives.members(file)) != 1:
         return file
     return file if format_of(inner := found[0].open()) == "folder" else inner
 

@@ -1,3 +1,8 @@
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
@@ -10,9 +15,29 @@ from evalhub.jobs.models import Job
 
 
 class JobSerializer(serializers.ModelSerializer):
+    project_name = serializers.CharField(source="project.name", read_only=True)
+    postponed = serializers.SerializerMethodField(help_text="It has put itself off until later.")
+
     class Meta:
         model = Job
         exclude = ["arguments", "group", "reviewed"]
+
+    def get_postponed(self, job: Job) -> bool:
+        is_waiting = job.state == Job.State.QUEUED and bool(job.reason)
+        return is_waiting and job.not_before > timezone.now()
+
+
+class JobFilter(filters.FilterSet):
+    project = filters.NumberFilter()
+    unfinished = filters.BooleanFilter(method="still_to_end")
+
+    class Meta:
+        model = Job
+        fields = ["id", "kind", "state"]
+
+    def still_to_end(self, jobs: Any, name: str, wanted: bool) -> Any:
+        condition = Q(state__in=Job.UNFINISHED)
+        return jobs.filter(condition if wanted else ~condition)
 
 
 def accepted(queued: Job | list[Job]) -> Response:
@@ -21,9 +46,9 @@ def accepted(queued: Job | list[Job]) -> Response:
 
 
 class JobViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
-    queryset = Job.objects.all()
+    queryset = Job.objects.select_related("project")
     serializer_class = JobSerializer
-    filterset_fields = ["project", "kind", "state"]
+    filterset_class = JobFilter
 
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])

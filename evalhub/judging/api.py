@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.core.declared_fields import Declared
 from evalhub.core.deletion_api import Deletable, DeletionKey
 from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
@@ -17,6 +18,7 @@ from evalhub.judging.imported.withdrawal import ImportRemoval
 from evalhub.judging.models import Campaign, Judge, JudgmentImport
 from evalhub.judging.session import links
 from evalhub.judging.setup import services
+from evalhub_client.operations.judging import CREATE_CAMPAIGN
 from scoring import InputError
 
 _JUDGMENTS = {200: resolve_type_hint(results.Judgments)}
@@ -24,6 +26,15 @@ _JUDGMENTS = {200: resolve_type_hint(results.Judgments)}
 
 def _is_read_only(request: Any) -> bool:
     return bool(getattr(getattr(request, "auth", None), "read_only", False))
+
+
+def _in_words_too(found: Any) -> Response:
+    """With the sentences that a command prints."""
+    for criterion in found["criteria"].values():
+        criterion["remarks"] = results.remarks_on(criterion)
+        for entry in criterion["systems"]:
+            entry["change_in_words"] = results.in_words(entry["change"])
+    return Response(found)
 
 
 class CampaignSerializer(serializers.ModelSerializer):
@@ -64,26 +75,9 @@ class CampaignSerializer(serializers.ModelSerializer):
         return str(request.build_absolute_uri(path))
 
 
-class NewCampaign(serializers.Serializer):
+class NewCampaign(Declared):
+    options = CREATE_CAMPAIGN
     corpus = EditableField(queryset=Corpus.objects.all())
-    name = serializers.CharField()
-    criteria = serializers.ListField(
-        child=serializers.JSONField(),
-        help_text="Each a protocol's name, or an object of its fields.",
-    )
-    versions = serializers.ListField(child=serializers.CharField(), required=False)
-    judges = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="NAME or NAME:GROUP."
-    )
-    sample = serializers.IntegerField(required=False)
-    seed = serializers.IntegerField(
-        required=False, help_text="Without one, what earlier campaigns asked about comes last."
-    )
-    per_item = serializers.IntegerField(required=False)
-    checks = serializers.IntegerField(required=False)
-    changed_only = serializers.BooleanField(required=False)
-    equal_shares = serializers.BooleanField(default=True)
-    open_link = serializers.BooleanField(required=False)
 
 
 class JudgmentsLost(DeletionKey):
@@ -119,7 +113,8 @@ class CampaignViewSet(
     @extend_schema(parameters=[JudgmentsLost])
     def destroy(self, request: Request, *arguments: Any, **options: Any) -> Response:
         count = counts.judgment_count(self.get_object())
-        if request.query_params.get("judgments", "0") != str(count):
+        has_seen_the_list = bool(request.query_params.get("key"))
+        if not has_seen_the_list and request.query_params.get("judgments", "0") != str(count):
             raise InputError(
                 f"This would delete {count} judgments. To confirm, add ?judgments={count}."
             )
@@ -135,7 +130,7 @@ class CampaignViewSet(
     @action(detail=True)
     def results(self, request: Request, pk: str) -> Response:
         campaign = self.get_object()
-        return Response(results.judgments(campaign.corpus, campaign))
+        return _in_words_too(results.judgments(campaign.corpus, campaign))
 
 
 class JudgeSerializer(serializers.ModelSerializer):
@@ -205,4 +200,4 @@ class CorpusJudgmentsViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True)
     def judgments(self, request: Request, pk: str) -> Response:
         """Each criterion's results, from all of the corpus's campaigns and imports."""
-        return Response(results.judgments(self.get_object()))
+        return _in_words_too(results.judgments(self.get_object()))

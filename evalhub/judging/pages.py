@@ -19,6 +19,7 @@ from evalhub.judging.session import links
 from evalhub.judging.setup import services
 from evalhub.judging.setup.forms import CampaignForm
 from evalhub.scores import charts
+from evalhub_client.operations.judging import JUDGE_ACTIONS
 from scoring import InputError
 
 REMARKS_SHOWN = 20
@@ -86,7 +87,7 @@ def _act(campaign: Campaign, posted: Any) -> None:
         services.set_open_link(campaign, posted["open_link"])
     elif "shares" in posted:
         services.set_shares(campaign, posted["shares"] == "equal")
-    elif changes := services.JUDGE_ACTIONS.get(posted.get("action")):
+    elif changes := JUDGE_ACTIONS.get(posted.get("action")):
         services.change_judge(named(campaign.judges.all(), posted.get("judge", "")), **changes)
     else:
         services.add_judge(

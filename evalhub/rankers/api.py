@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
+from evalhub.core.declared_fields import Declared
 from evalhub.core.deletion_api import Deletable
 from evalhub.core.rest import EditableField, ScopedView, paged, validated
 from evalhub.formats.limits import SEGMENT_CHARACTERS
@@ -18,14 +19,8 @@ from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking
 from evalhub.rankers.recipes import Recipe
 from evalhub.systems.models import Submission
-from scoring.ranking.documents import LEVELS
-from scoring.ranking.learners import METHODS
-
-
-def _names(help_text: str, required: bool = False) -> serializers.ListField:
-    return serializers.ListField(
-        child=serializers.CharField(), required=required, max_length=200, help_text=help_text
-    )
+from evalhub_client.operations.judging import REVIEW_REJECTED
+from evalhub_client.operations.ranking import RULE, TRAIN
 
 
 def _segments(**options: Any) -> serializers.ListField:
@@ -39,29 +34,15 @@ class RankerSerializer(serializers.ModelSerializer):
         exclude = ["request", "file", "model_files"]
 
 
-class NewRanker(serializers.Serializer):
+class NewRanker(Declared):
+    options = TRAIN
     project = EditableField(queryset=Project.objects.all())
-    name = serializers.CharField()
-    on = _names("Each is CORPUS:SYSTEM.", required=True)
-    label = serializers.CharField(required=False, help_text="A metric or criterion.")  # type: ignore[assignment]
-    level = serializers.ChoiceField(LEVELS, required=False)
-    method = serializers.ChoiceField(METHODS, required=False)
-    pseudo_references = _names("Other systems, or all.")
-    training_data = _names("Corpora for the language models and coverage.")
-    features = _names("Imported columns or scores, or all for every column.")
-    time_constrained = serializers.BooleanField(required=False)
-    source_model = serializers.CharField(required=False)
-    target_model = serializers.CharField(required=False)
 
 
-class RuleSerializer(serializers.Serializer):
+class RuleSerializer(Declared):
     """One of `top`, `threshold` and `quality`. The default is the top 25%."""
 
-    top = serializers.FloatField(required=False, help_text="In percent.")
-    threshold = serializers.FloatField(required=False, help_text="The worst prediction to accept.")
-    quality = serializers.FloatField(required=False, help_text="To promise, in the label's points.")
-    risk = serializers.FloatField(required=False, help_text="In percent; 10 by default.")
-    confidence = serializers.FloatField(required=False, help_text="In percent; 90 by default.")
+    options = RULE
     evaluation = serializers.IntegerField(required=False, help_text="To calibrate on.")
 
 
@@ -91,6 +72,12 @@ class RankerViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
         given = validated(NewRanker, request)
         return accepted(services.train(given.pop("project"), given.pop("name"), Recipe(**given)))
 
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def retrain(self, request: Request, pk: str) -> Response:
+        """Train a new version on today's data. It takes over only if it is better."""
+        return accepted(services.retrain(self.get_object()))
+
     @extend_schema(request=LiveRequest, responses={200: resolve_type_hint(live.Answer)})
     @action(detail=True, methods=["post"], permission_classes=[permissions.IsAuthenticated])
     def rank(self, request: Request, pk: str) -> Response:
@@ -106,10 +93,15 @@ class Subject(serializers.Serializer):
 
 class EvaluationSerializer(serializers.ModelSerializer):
     stale = serializers.SerializerMethodField(help_text=evaluations.STALE)
+    notes = serializers.SerializerMethodField()
 
     class Meta:
         model = Evaluation
         exclude = ["inputs"]
+
+    def get_notes(self, evaluation: Evaluation) -> list[str]:
+        shifts = evaluation.result["shifts"]
+        return [rankings.unusual(shifts)] if shifts else []
 
     def get_stale(self, evaluation: Evaluation) -> bool:
         return not evaluations.is_current(evaluation)
@@ -144,12 +136,14 @@ class RankingSerializer(serializers.ModelSerializer):
 
 class CheckedRankingSerializer(RankingSerializer):
     doubts = serializers.SerializerMethodField(help_text="What has changed since it was made.")
+    ranker_name = serializers.CharField(source="ranker", read_only=True)
+    level = serializers.CharField(source="ranker.level", read_only=True)
 
     def get_doubts(self, ranking: Ranking) -> list[str]:
         return list(rankings.doubts_about(ranking))
 
 
-class NewRanking(Subject, RuleSerializer):
+class NewRanking(RuleSerializer, Subject):
     pass
 
 
@@ -158,11 +152,8 @@ class QueuedRanking(serializers.Serializer):
     jobs = JobSerializer(many=True)
 
 
-class Review(serializers.Serializer):
-    name = serializers.CharField(help_text="The campaign's.")
-    criteria = _names("Protocols' names.", required=True)
-    sample = serializers.IntegerField(required=False, help_text="Segments, if not all.")
-    judges = _names("Each is NAME or NAME:GROUP.")
+class Review(Declared):
+    options = REVIEW_REJECTED
 
 
 class RankingViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):

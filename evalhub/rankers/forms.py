@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from evalhub.accounts.models import Project
+from evalhub.core.declared_forms import DeclaredForm
 from evalhub.judging.setup.forms import PROTOCOL_CHOICES
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.evaluations import is_current
@@ -11,13 +12,9 @@ from evalhub.rankers.models import FeatureColumn, Ranker, RegisteredModel
 from evalhub.rankers.recipes import ALL
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems.models import Submission
-from scoring.ranking.documents import LEVELS
-
-
-def _several(label: str, help_text: str, required: bool = False) -> forms.MultipleChoiceField:
-    return forms.MultipleChoiceField(
-        label=label, help_text=help_text, required=required, widget=forms.CheckboxSelectMultiple
-    )
+from evalhub_client.operations.judging import REVIEW_REJECTED
+from evalhub_client.operations.ranking import RULE, TRAIN
+from evalhub_client.options import pick
 
 
 def _as_choices(names: Any) -> list[tuple[str, str]]:
@@ -29,32 +26,12 @@ def outputs_in(project: Project) -> Any:
     return found.select_related("corpus", "version__system").order_by("corpus__name", "id")
 
 
-class RankerForm(forms.Form):
-    name = forms.CharField(help_text="A name that exists gets a new version.")
-    on = _several("Train on", "Versions whose documents have references or judgments.", True)
-    label = forms.ChoiceField(label="Predict", initial="bleu")
-    level = forms.ChoiceField(label="For each", choices=_as_choices(LEVELS))
-    pseudo_references = _several(
-        "Pseudo-references",
-        "Other MT systems, whose agreement is the strongest sign of quality. They must also "
-        "translate whatever is ranked.",
-    )
-    training_data = _several(
-        "Training data", "Text for language models and coverage. Without, the documents' own."
-    )
-    features = _several("More features", "Imported columns, or scores that need no reference.")
-    time_constrained = forms.BooleanField(
-        required=False, label="Time-constrained: use no back-translation"
-    )
-    method = forms.ChoiceField(
-        choices=[("auto", "Choose by cross-validation"), ("m5p", "M5P, a readable tree")]
-    )
-    source_model = forms.ChoiceField(required=False, label="Source language model")
-    target_model = forms.ChoiceField(required=False, label="Target language model")
+class RankerForm(DeclaredForm):
+    options = TRAIN
 
     def __init__(self, project: Project, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        outputs, corpora = list(outputs_in(project)), list(project.corpora.all())
+        outputs = list(outputs_in(project))
+        corpora = list(project.corpora.all())
         labels = {corpus.pk: labels_of(corpus) for corpus in corpora}
         columns = FeatureColumn.objects.filter(submission__in=outputs).values_list(
             "name", flat=True
@@ -68,24 +45,26 @@ class RankerForm(forms.Form):
             "pseudo_references": [(ALL, "All others"), *_as_choices(systems)],
             "training_data": _as_choices(corpus.name for corpus in corpora),
             "features": _as_choices([*columns, *scores]),
-            **dict.fromkeys(
-                ["source_model", "target_model"], models and [("", "Estimate one"), *models]
-            ),
+            "method": [("auto", "Choose by cross-validation"), ("m5p", "M5P, a readable tree")],
+            "source_model": models,
+            "target_model": models,
         }
-        for name, options in choices.items():
-            self.fields[name].choices = options  # type: ignore[attr-defined]
-            if not (options or self.fields[name].required):
+        super().__init__(*arguments, choices=choices)
+        for name, offered in choices.items():
+            if not (offered or self.fields[name].required):
                 del self.fields[name]
 
 
-class PromiseForm(forms.Form):
-    quality = forms.FloatField()
-    risk = forms.FloatField(initial=Rule.risk)
-    confidence = forms.FloatField(initial=Rule.confidence)
+class PromiseForm(DeclaredForm):
+    options = pick(RULE, "quality", "risk", "confidence")
+
     evaluation = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
 
     def __init__(self, ranker: Ranker, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
+        self.fields["quality"].required = True
+        self.fields["risk"].initial = Rule.risk
+        self.fields["confidence"].initial = Rule.confidence
         evaluations = ranker.evaluations.defer("result", "points")
         self.fields["evaluation"].choices = [  # type: ignore[attr-defined]
             ("", "cross-validation"),
@@ -93,13 +72,10 @@ class PromiseForm(forms.Form):
         ]
 
 
-class ReviewForm(forms.Form):
-    name = forms.CharField(help_text="The campaign's. You add its judges next.")
-    criteria = forms.MultipleChoiceField(
-        choices=[choice for choice in PROTOCOL_CHOICES if choice[0] != "pairwise"],
-        widget=forms.CheckboxSelectMultiple,
-        initial=["adequacy"],
-    )
-    sample = forms.IntegerField(
-        min_value=1, required=False, help_text="Segments to judge. If empty, all the rejected."
-    )
+class ReviewForm(DeclaredForm):
+    options = REVIEW_REJECTED
+
+    def __init__(self, *arguments: Any) -> None:
+        of_one_version = [choice for choice in PROTOCOL_CHOICES if choice[0] != "pairwise"]
+        super().__init__(*arguments, choices={"criteria": of_one_version})
+        self.fields["criteria"].help_text = ""

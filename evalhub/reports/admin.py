@@ -20,6 +20,7 @@ from evalhub.core.console import (
     site,
     visible,
 )
+from evalhub.core.declared_forms import DeclaredForm
 from evalhub.core.fingerprints import fingerprint
 from evalhub.core.lists import (
     EditedByService,
@@ -31,6 +32,7 @@ from evalhub.core.lists import (
 from evalhub.exchange.transfer import download
 from evalhub.reports import alerts, files, services
 from evalhub.reports.models import Channel, Notice, Report
+from evalhub_client.operations.results import REPORT
 
 
 @admin.register(Report, site=site)
@@ -128,14 +130,15 @@ def test_recipient(request: Request, channel: int) -> HttpResponse:
     return redirect("admin:jobs_job_changelist")
 
 
-class ReportForm(forms.Form):
+class ReportForm(DeclaredForm):
+    options = REPORT
+
     corpora: Any = forms.ModelMultipleChoiceField(
         None,
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="With none, the whole project.",
     )
-    send = forms.BooleanField(required=False, label="Send it to the project's recipients")
 
 
 @in_project("New report")

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
+from django_filters import rest_framework as filters
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -9,13 +10,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
+from evalhub.core.declared_fields import Declared
+from evalhub.core.downloads import FILE, Downloads
 from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
-from evalhub.exchange.api import FILE, Downloads
 from evalhub.exchange.transfer import download
 from evalhub.jobs.api import JobSerializer, accepted
+from evalhub.jobs.models import Job
 from evalhub.reports import alerts, files, services
 from evalhub.reports.models import Channel, Notice, Report
+from evalhub_client.operations.results import REPORT
 
 
 class ReportSerializer(serializers.ModelSerializer):
@@ -24,20 +28,29 @@ class ReportSerializer(serializers.ModelSerializer):
         fields = ["id", "project", "title", "scope", "summary", "sections", "created"]
 
 
-class NewReport(serializers.Serializer):
+class NewReport(Declared):
+    options = REPORT
     project = EditableField(queryset=Project.objects.all())
     corpora = EditableField(queryset=Corpus.objects.all(), many=True, required=False)
-    send = serializers.BooleanField(default=False, help_text="To the project's recipients.")
 
 
 class ReportQuery(serializers.Serializer):
     type = serializers.ChoiceField(list(files.TYPES), default="html")
 
 
+class ReportFilter(filters.FilterSet):
+    project = filters.NumberFilter()
+    job = filters.NumberFilter(method="made_by", help_text="The one that made it.")
+
+    def made_by(self, reports: Any, name: str, job: int) -> Any:
+        arguments = Job.objects.filter(pk=job).values_list("arguments", flat=True).first()
+        return reports.filter(request=(arguments or {}).get("request", ""))
+
+
 class ReportViewSet(ScopedView, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet, Downloads):
     queryset = Report.objects.defer("html", "state")
     serializer_class = ReportSerializer
-    filterset_fields = ["project"]
+    filterset_class = ReportFilter
 
     @extend_schema(request=NewReport, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:

@@ -10,9 +10,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.core.declared_fields import Declared
 from evalhub.core.deletion_api import Deletable
 from evalhub.core.rest import ScopedView, paged, validated
 from evalhub.corpora.columns import Counted
+from evalhub.corpora.exclusions import as_ranges, numbers_in
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import documents_in, excluded_numbers
 from evalhub.jobs.api import JobSerializer, accepted
@@ -21,21 +23,24 @@ from evalhub.scores import details, results, services
 from evalhub.scores.models import ImportedMetric, Score, Total
 from evalhub.scores.removal import MetricRemoval
 from evalhub.systems.models import Submission, System
-from evalhub.systems.services import submissions_of
+from evalhub.systems.services import find_submission, submissions_of
+from evalhub_client.operations.results import LEADERBOARD, SCOPE
 from scoring import metric_classes
 
 
-class ResultsQuery(serializers.Serializer):
-    metric = serializers.CharField(required=False, help_text="What to rank by; chrf by default.")
-    domain = serializers.CharField(required=False)
+class LeaderboardQuery(Declared):
+    options = LEADERBOARD
 
 
-class LeaderboardQuery(ResultsQuery):
-    newest = serializers.BooleanField(default=False, help_text="Only each system's newest version.")
-
-
-class HistoryQuery(ResultsQuery):
+class HistoryQuery(Declared):
+    options = SCOPE
     corpus = serializers.IntegerField()
+
+
+class RescoreRequest(serializers.Serializer):
+    versions = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="By default all."
+    )
 
 
 class DetailsQuery(serializers.Serializer):
@@ -56,15 +61,19 @@ class SegmentsQuery(DetailsQuery):
 
 class ExclusionsRequest(serializers.Serializer):
     exclude = serializers.ListField(
-        child=serializers.IntegerField(), required=False, help_text="Segments, from 1."
+        child=serializers.CharField(allow_blank=True),
+        default=[],
+        help_text="Segments' numbers from 1, or ranges such as 5-7.",
     )
     include = serializers.ListField(
-        child=serializers.IntegerField(), required=False, help_text="Those to score again."
+        child=serializers.CharField(allow_blank=True), default=[], help_text="To score again."
     )
 
 
 class ExclusionsSerializer(serializers.Serializer):
     excluded = serializers.ListField(child=serializers.IntegerField(), help_text="All that are.")
+    ranges = serializers.CharField(allow_blank=True, help_text="The same, as in 1, 5-7.")
+    changed = serializers.IntegerField()
     jobs = JobSerializer(many=True, help_text="Those that score the corpus again.")
 
 
@@ -97,11 +106,14 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
             rows = get_object_or_404(corpus.documents, number=query["document"]).segments()
         return self._page(details.segment_details, corpus, rows, query)
 
-    @extend_schema(request=None, responses={202: JobSerializer(many=True)})
+    @extend_schema(request=RescoreRequest, responses={202: JobSerializer(many=True)})
     @action(detail=True, methods=["post"], pagination_class=None)
     def rescore(self, request: Request, pk: str) -> Response:
         """Queue a job for each submission whose scores are stale or missing."""
-        return accepted(services.queue_scoring(self.get_object()))
+        corpus = self.get_object()
+        names = validated(RescoreRequest, request).get("versions", ())
+        chosen = [find_submission(corpus, name) for name in names]
+        return accepted(services.queue_scoring(corpus, chosen or None))
 
     @extend_schema(methods=["get"], responses=ExclusionsSerializer)
     @extend_schema(methods=["post"], request=ExclusionsRequest, responses=ExclusionsSerializer)
@@ -109,11 +121,23 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     def exclusions(self, request: Request, pk: str) -> Response:
         """The segments that are kept out of scores. POST excludes more, or includes some again."""
         corpus = self.get_object()
-        jobs: list[Job] = []
+        outcome: dict[str, Any] = {"changed": 0, "jobs": []}
         if request.method == "POST":
-            _, jobs = services.change_exclusions(corpus, **validated(ExclusionsRequest, request))
-        excluded = excluded_numbers(corpus).tolist()
-        return Response(ExclusionsSerializer({"excluded": excluded, "jobs": jobs}).data)
+            given = validated(ExclusionsRequest, request)
+            numbers = {name: numbers_in(corpus, ",".join(parts)) for name, parts in given.items()}
+            change, outcome["jobs"] = services.change_exclusions(corpus, **numbers)
+            outcome["changed"] = change.changed
+        excluded = excluded_numbers(corpus)
+        outcome |= {"excluded": excluded.tolist(), "ranges": as_ranges(excluded)}
+        return Response(ExclusionsSerializer(outcome).data)
+
+    @extend_schema(responses=JobSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def scoring(self, request: Request, pk: str) -> Response:
+        """The latest scoring jobs of its versions, but for those that are done."""
+        jobs = services.latest_jobs(self.get_object())
+        undone = [job for job in jobs if job.state != Job.State.DONE]
+        return Response(JobSerializer(undone, many=True).data)
 
     def _page(self, describe: Callable, corpus: Corpus, rows: Any, query: dict) -> Response:
         submissions = submissions_of(corpus)
@@ -146,6 +170,15 @@ class TermsViewSet(ScopedView, viewsets.GenericViewSet):
     def set_terms(self, request: Request, pk: str) -> Response:
         """Hold all of the corpus's versions to this one's glossary, for the metric terms."""
         return accepted(services.set_terms(self.get_object()))
+
+    @extend_schema(responses={200: resolve_type_hint(results.Results)})
+    @action(detail=True)
+    def results(self, request: Request, pk: str) -> Response:
+        """Its own row of its system's history."""
+        submission = self.get_object()
+        found = results.history(submission.version.system, submission.corpus)
+        found["systems"] = [x for x in found["systems"] if x["submission"] == submission.pk]
+        return Response(found)
 
 
 class TotalSerializer(serializers.ModelSerializer):

@@ -76,6 +76,7 @@ def measures_of(metrics: Mapping[str, Metric]) -> dict[str, Measure]:
 
 class Results(TypedDict):
     corpus: str
+    has_references: bool
     domain: str
     metric: str
     measures: dict[str, Measure]
@@ -173,6 +174,7 @@ class _Table:
             notes.append(f"Terms goes by the glossary of {glossaries.chosen_for(self.corpus)}.")
         found: Results = {
             "corpus": self.corpus.name,
+            "has_references": self.corpus.has_references,
             "domain": self.domain,
             "metric": metric.name,
             "measures": measures_of(self.metrics),

@@ -60,7 +60,7 @@ class VersionViewSet(ScopedView, mixins.UpdateModelMixin, Deletable, viewsets.Re
 
     queryset = Version.objects.select_related("system")
     serializer_class = VersionSerializer
-    filterset_fields = ["system", "label"]
+    filterset_fields = ["system", "label", "system__project", "submissions__corpus"]
 
     def perform_update(self, serializer: Any) -> None:
         edit_version(serializer.instance, **serializer.validated_data)

@@ -2,15 +2,12 @@
 
 import pytest
 
-from evalhub.cli.arguments import build_parser
-from evalhub.cli.file_names import report_format
-from scoring import InputError
+from evalhub.cli.main import FullProgram
+from evalhub_client import Refused
 
 
 def format_of(command):
-    options = build_parser().parse_args(command.split())
-    if options.handler == "reports.report":
-        return report_format(options)
+    options = FullProgram().parser().parse_args(command.split())
     options.check(options)
     return options.format
 
@@ -59,5 +56,5 @@ def test_a_name_that_is_true_or_promises_nothing_is_taken(command, expected):
     ],
 )
 def test_a_name_that_promises_another_format_is_refused(command, reason):
-    with pytest.raises(InputError, match=reason):
+    with pytest.raises(Refused, match=reason):
         format_of(command)

@@ -201,7 +201,7 @@ def test_fairseqs_output_is_a_corpus():
 
 def test_fairseqs_ids_sort_as_numbers_and_its_scores_may_be_cut_out():
     file = file_of("".join(sorted(f"D-{n}\t{n}\n" for n in range(12))))
-    assert output_of(file, file_of("a\n" * 12)) == [str(n) for n in range(12)]
+    assert output_of(file, file_of("1\n" * 12)) == [str(n) for n in range(12)]
 
 
 @pytest.mark.parametrize(

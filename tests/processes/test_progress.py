@@ -3,7 +3,7 @@ from contextlib import redirect_stderr
 
 import pytest
 
-from evalhub.cli.progress import clock
+from evalhub_client.cli.progress import clock
 from tests.support import eventually
 
 
@@ -21,7 +21,7 @@ def test_a_terminal_sees_a_clock_only_while_slow_work_lasts(terminal):
 
 
 def test_work_that_ends_before_the_first_tick_shows_no_clock(terminal, monkeypatch):
-    monkeypatch.setattr("evalhub.cli.progress._TICK_SECONDS", 3600)
+    monkeypatch.setattr("evalhub_client.cli.progress._TICK_SECONDS", 3600)
     with redirect_stderr(terminal), clock("Quick"):
         pass
     assert "Quick" not in terminal.getvalue()

@@ -126,6 +126,7 @@ def writes(ids):
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
         "evaluation-detail delete-evaluation": ("manager", {}),
         "exclusions corpus-results-exclusions": ("manager", {"exclude": 1}),
+        "ranker-retrain": ("manager", {}),
         "set-terms terms-set": ("manager", ranking),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),

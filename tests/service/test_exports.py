@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from evalhub.accounts.services import ensure_project
 from evalhub.corpora.services import configure
 from evalhub.exchange import exports, imports
-from evalhub.formats.hints import SCORE_LEVELS
 from evalhub.scores.results import leaderboard
 from evalhub.systems.services import find_submission
+from evalhub_client.operations.files import SCORE_LEVELS
 from scoring import InputError
 from tests.service.conftest import GOOD, make_corpus, submit
 from tests.support import file_of

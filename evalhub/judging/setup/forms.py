@@ -2,9 +2,11 @@ from typing import Any
 
 from django import forms
 
+from evalhub.core.declared_forms import DeclaredForm, LinesField
 from evalhub.corpora.models import Corpus
 from evalhub.judging.protocols import BUILT_IN, MAX_POINTS, parse_scale
 from evalhub.systems.services import submissions_of
+from evalhub_client.operations.judging import CREATE_CAMPAIGN
 
 _LABELS = {
     "fluency": "Fluency: the translation alone, on five points",
@@ -17,67 +19,49 @@ _LABELS = {
 }
 PROTOCOL_CHOICES = [(name, _LABELS[name]) for name in BUILT_IN]
 _MOST_VERSIONS_PRESELECTED = 4
+_FIRST_SAMPLE = 100
 
 
-def _lines(help_text: str) -> forms.CharField:
-    return forms.CharField(required=False, widget=forms.Textarea({"rows": 3}), help_text=help_text)
+class CampaignForm(DeclaredForm):
+    """The page adds a plainer way to say what JSON says of a criterion."""
 
-
-class CampaignForm(forms.Form):
+    options = CREATE_CAMPAIGN
     OWN = ("own_name", "own_question", "own_scale", "own_anchors")
+    field_order = ["name", "versions", "criteria", "against"]
 
-    name = forms.CharField(help_text="Judges do not see it.")
-    versions = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
-    criteria = forms.MultipleChoiceField(
-        required=False,
-        choices=PROTOCOL_CHOICES,
-        widget=forms.CheckboxSelectMultiple,
-    )
     against = forms.ChoiceField(
         label="Judges compare with",
         required=False,
         choices=[
             ("", "What the protocol prescribes"),
-            *((x, f"The {x}") for x in ("source", "reference")),
+            ("source", "The source"),
+            ("reference", "The reference"),
             ("both", "Both"),
         ],
-    )
-    judges = _lines(
-        "One a line, as a name, or a name, a colon and a group. You can add more later."
-    )
-    open_link = forms.BooleanField(
-        label="Also make a link at which anybody can join", required=False
-    )
-    first_come = forms.BooleanField(
-        label="Let anyone take any item, instead of an equal share", required=False
-    )
-    per_item = forms.IntegerField(label="Judgments per item", initial=1)
-    sample = forms.IntegerField(required=False, initial=100, help_text="Segments. If empty, all.")
-    changed_only = forms.BooleanField(label="Only where two versions differ", required=False)
-    checks = forms.IntegerField(
-        initial=10, help_text="The percentage of repeats and degraded controls."
-    )
-    seed = forms.IntegerField(
-        required=False,
-        help_text="The same seed draws the same sample. If empty, what earlier campaigns on these "
-        "versions asked about comes last.",
     )
     own_name = forms.CharField(label="Its name", required=False)
     own_question = forms.CharField(label="Its question", required=False)
     own_scale = forms.CharField(label="Its scale", required=False, initial="1-5")
-    own_anchors = _lines("Words for the points, one a line, lowest first.")
+    own_anchors = LinesField(
+        required=False, help_text="Words for the points, one a line, lowest first."
+    )
 
     def __init__(self, corpus: Corpus, *arguments: Any) -> None:
-        super().__init__(*arguments)
         names = [str(submission.version) for submission in submissions_of(corpus)]
-        self.fields["versions"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
-        self.fields["versions"].initial = names[-_MOST_VERSIONS_PRESELECTED:]
+        super().__init__(
+            *arguments,
+            choices={"versions": [(name, name) for name in names], "criteria": PROTOCOL_CHOICES},
+            initial={"versions": names[-_MOST_VERSIONS_PRESELECTED:], "sample": _FIRST_SAMPLE},
+        )
+        self.fields["criteria"].required = False  # one of the user's own will do
+        self.fields["criteria"].help_text = ""
 
     def arguments(self) -> dict[str, Any]:
         """As `create_campaign` takes them."""
         data = dict(self.cleaned_data)
         name, question, scale, anchors = map(data.pop, self.OWN)
-        against, criteria = data.pop("against"), [{"name": name} for name in data["criteria"]]
+        against = data.pop("against")
+        criteria = [{"name": name} for name in data["criteria"]]
         if name or question:
             low, high = parse_scale(scale)
             widget = "scale" if high - low < MAX_POINTS else "slider"
@@ -85,15 +69,11 @@ class CampaignForm(forms.Form):
                 "question": question,
                 "low": low,
                 "high": high,
-                "anchors": _filled(anchors),
+                "anchors": anchors,
                 "widget": widget,
             }
             criteria.append({"name": name, **own})
-        for criterion in criteria if against else []:
-            criterion |= {} if criterion["name"] == "fluency" else {"shows": against}
-        data["equal_shares"] = not data.pop("first_come")
-        return data | {"criteria": criteria, "judges": _filled(data["judges"])}
-
-
-def _filled(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
+        for criterion in criteria:
+            if against and criterion["name"] != "fluency":
+                criterion["shows"] = against
+        return data | {"criteria": criteria}

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from evalhub.core.changes import record
 from evalhub.core.edits import edit, locked
-from evalhub.core.validation import check_fields
+from evalhub.core.validation import check_fields, settled
 from evalhub.corpora.models import Corpus
 from evalhub.formats import limits
 from evalhub.judging.models import Campaign, Criterion, Judge, new_nonce
@@ -19,12 +19,14 @@ from evalhub.judging.setup.items import fill_pool
 from evalhub.judging.setup.sampling import Sampler
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
+from evalhub_client.operations.judging import CREATE_CAMPAIGN
 from scoring import InputError
 from scoring.arrays import Array
 
 MAX_JUDGES = 2000
 MAX_SIDE_BY_SIDE = 8
 LINK_ACTIONS = ("on", "off", "renew")
+_STORED_OPTIONS = ("per_item", "checks", "changed_only", "equal_shares", "seed")
 _MOVES = {"open": ("draft", "paused"), "paused": ("open",), "closed": ("draft", "open", "paused")}
 
 
@@ -34,24 +36,20 @@ def create_campaign(
     name: str,
     criteria: Sequence[str | dict[str, Any]],
     *,
-    versions: Sequence[str] = (),
-    sample: int | None = None,
-    judges: Sequence[str] = (),
     among: Array | None = None,
-    seed: int | None = None,
-    equal_shares: bool = True,
-    open_link: bool = False,
-    **settings: Any,
+    selection: str = "",
+    **options: Any,
 ) -> Campaign:
-    """A draft, whose effort can be read before it is opened.
+    """A draft, whose effort can be read before it is opened. `CREATE_CAMPAIGN` has the `options`.
 
-    `judges` are `NAME` or `NAME:GROUP`. `settings` are per_item, checks, changed_only and
-    selection, which says what the segments marked in `among` are. With no `seed`, what has been
-    asked about these versions before comes last.
+    `among` marks the segments to draw from, if not all, and `selection` says what those are.
     """
-    settings["equal_shares"] = equal_shares
-    if seed is not None:
-        settings["seed"] = seed
+    design = settled(CREATE_CAMPAIGN, options)
+    settings = {field: design[field] for field in _STORED_OPTIONS if field in design}
+    settings["selection"] = selection
+    versions = design.get("versions", ())
+    judges = design.get("judges", ())
+    sample = design.get("sample")
     check_fields(Campaign, name=name, **settings)
     campaign, is_new = corpus.campaigns.get_or_create(name=name, defaults=settings)
     if not is_new or name == Campaign.State.IMPORTED:
@@ -61,7 +59,7 @@ def create_campaign(
     )
     submissions = list(dict.fromkeys(chosen))
     protocols = [_fitted(protocol_from(wanted), corpus) for wanted in criteria]
-    _check_design(campaign, protocols, submissions, sample)
+    _check_design(campaign, protocols, submissions)
     for submission in submissions:
         campaign.entrants.create(submission=submission)
     _check_judge_count(len(judges))
@@ -69,15 +67,17 @@ def create_campaign(
         person, _, group = judge.partition(":")
         _new_judge(campaign, person.strip(), group.strip())
     sampler = Sampler(corpus, submissions, campaign.seed, campaign.changed_only, among)
-    if seed is None:
+    if "seed" not in design:
         sampler.put_last(_asked_before(campaign, submissions))
     # Those that show no reference come first, so that every judge rates them before seeing one.
     protocols.sort(key=lambda protocol: protocol.shows != "nothing")
     fill_pool([add_criterion(campaign, protocol) for protocol in protocols], sampler, sample)
     dealing.deal(campaign)
     record("Added", campaign)
-    if open_link:
+    if design["open_link"]:
         set_open_link(campaign, "on")
+    if design["start"]:
+        set_state(campaign, "open")
     return campaign
 
 
@@ -101,7 +101,7 @@ def _fitted(protocol: Protocol, corpus: Corpus) -> Protocol:
 
 
 def _check_design(
-    campaign: Campaign, protocols: list[Protocol], submissions: list[Submission], sample: int | None
+    campaign: Campaign, protocols: list[Protocol], submissions: list[Submission]
 ) -> None:
     count, widgets = len(submissions), {protocol.widget for protocol in protocols}
     side_by_side = any(protocol.whole_documents for protocol in protocols)
@@ -110,9 +110,6 @@ def _check_design(
         "needs at least one criterion": not protocols,
         f"can have {limits.CRITERIA} criteria at most": len(protocols) > limits.CRITERIA,
         "names a criterion twice": len({protocol.name for protocol in protocols}) < len(protocols),
-        "needs a sample of at least one segment": sample is not None and sample < 1,
-        "needs 1 to 100 judgments per item": not 1 <= campaign.per_item <= 100,
-        "can spend at most 50% on checks": campaign.checks > 50,
         "needs exactly two versions to take only what changed": campaign.changed_only
         and count != 2,
         "needs two or more versions for pairwise preference": "pair" in widgets and count < 2,
@@ -220,15 +217,6 @@ def _new_judge(campaign: Campaign, name: str, group: str, **flags: bool) -> Judg
     if campaign.state != Campaign.State.IMPORTED:
         record("Added", judge, f"in {campaign}")
     return judge
-
-
-JUDGE_ACTIONS: dict[str, dict[str, Any]] = {
-    "remove": {"active": False},
-    "restore": {"active": True},
-    "exclude": {"excluded": True},
-    "include": {"excluded": False},
-    "new-link": {"new_link": True},
-}
 
 
 @transaction.atomic

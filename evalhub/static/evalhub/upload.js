@@ -39,7 +39,7 @@ async function preview() {
 function previewIfSmall() {
   const files = [...form.querySelectorAll("[type=file]")].flatMap((input) => [...input.files]);
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
-  if (files.length && bytes < PREVIEWED_UNASKED_BYTES) preview();
+  if (panel && files.length && bytes < PREVIEWED_UNASKED_BYTES) preview();
 }
 
 function refuse(problems) {
@@ -72,11 +72,11 @@ form.addEventListener("change", ({ target }) => {
   if (target.matches("[data-column], [data-version]")) columnsChosen = true;
   if (target.matches("[type=file][name=file], [name=source], [name=references], [name=sheet], [name=format]")) {
     columnsChosen = false;
-    panel.replaceChildren();
+    panel?.replaceChildren();
   }
   previewIfSmall();
 });
 form.addEventListener("submit", store);
-form.querySelector("[data-preview]").addEventListener("click", preview);
+form.querySelector("[data-preview]")?.addEventListener("click", preview);
 // Coming back by the browser's Back button restores the page as it was left.
 addEventListener("pageshow", () => (form.querySelector("button.primary").disabled = false));

@@ -1,0 +1,1 @@
+"""The `evalhub` command, as far as it works through the client."""
