@@ -16,7 +16,8 @@ from evalhub.formats.files import InputFile
 from evalhub.formats.hints import Hints
 from scoring.stats import attention
 
-ANSWERS, JUDGES = 60, 200
+ANSWERS = 60
+JUDGES = 200
 RELIABILITY = 0.4
 """The part of an honest judge's variance that is the text's: their correlation with another."""
 NOTICED = 0.85
@@ -45,7 +46,9 @@ class Simulated:
     """A random judge gives the scores that an honest one would, with no regard to the text."""
 
     def __init__(self, name: str, is_honest: bool, texts: set[str]) -> None:
-        self.chance, self.is_honest, self.texts = Random(name), is_honest, texts
+        self.chance = Random(name)
+        self.is_honest = is_honest
+        self.texts = texts
         self.bias = self.chance.gauss(0, 0.4)
 
     def impression(self, text: str) -> float:
@@ -61,7 +64,9 @@ class Simulated:
         felt = np.array([self.impression(text) for _, text, _ in item["translations"]])
         if item["widget"] == "pair":
             lead = felt[0] - felt[1]
-            return {"choice": "tie" if abs(lead) < 0.4 else "first" if lead > 0 else "second"}
+            if abs(lead) < 0.4:
+                return {"choice": "tie"}
+            return {"choice": "first" if lead > 0 else "second"}
         shares = (0.62 + felt / 4).clip(0, 1)
         if item["widget"] == "mqm":
             major, minor = divmod(round(max(0.7 - shares[0], 0) * 20), 5)
@@ -76,7 +81,8 @@ def simulate(corpus, criterion: str, per_item: int, judges: int) -> dict[str, fl
     from evalhub.judging.session import links, work
     from evalhub.judging.setup import services
 
-    name, kinds = f"{criterion} {per_item}", ("honest", "random")
+    name = f"{criterion} {per_item}"
+    kinds = ("honest", "random")
     names = [f"{name} {kind} {number}:{kind}" for number in range(judges) for kind in kinds]
     items_a_segment = 1 if criterion == "pairwise" else len(VERSIONS)
     sample = ANSWERS * len(names) // per_item // items_a_segment
@@ -112,7 +118,9 @@ def real_annotators() -> tuple[int, int, float]:
         evidence = attention.of_checks(scores[~is_control], scores[is_control], none, none)
         return evidence < attention.CARELESS_BELOW
 
-    random, real, shuffled = np.random.default_rng(0), [], []
+    random = np.random.default_rng(0)
+    real = []
+    shuffled = []
     for rows in answers.values():
         _, is_control, scores = np.array(sorted(rows)[:ANSWERS]).T
         if is_control.sum() >= attention.ENOUGH_CHECKS:

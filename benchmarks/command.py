@@ -18,7 +18,8 @@ def compare(name: str, *arguments: object) -> list:
 
 
 if __name__ == "__main__":
-    japanese, english = data_folder() / "wmt24/en-ja", data_folder() / "wmt22/de-en"
+    japanese = data_folder() / "wmt24/en-ja"
+    english = data_folder() / "wmt22/de-en"
     everyone = [*japanese.glob("references/*"), "-i", *sorted(japanese.glob("system-outputs/*"))]
     everyone += ["-l", "en-ja", "-tok", "char", "--paired-bs"]
     one = [*english.glob("references/*.A.*"), "-i", *english.glob("system-outputs/*Online-B*")]

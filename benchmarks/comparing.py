@@ -39,7 +39,8 @@ def permutation_with_scipy(
             [stats.pearsonr(x, y).statistic for x, y in pairs if np.ptp(x) and np.ptp(y)]
         )
 
-    known, random = ~np.isnan(human), np.random.default_rng(1)
+    known = ~np.isnan(human)
+    random = np.random.default_rng(1)
     a, b = ((table - table[known].mean()) / table[known].std() for table in (first, second))
     swaps = (random.random(a.shape) < 0.5 for _ in range(resamples))
     leads = [mean_pearson(np.where(s, b, a)) - mean_pearson(np.where(s, a, b)) for s in swaps]
@@ -58,8 +59,10 @@ def permutation_row() -> list:
 
 
 def comparison_row(scratch: str) -> list:
-    folder, home = data_folder() / "wmt22/de-en", {"EVALHUB_HOME": scratch, "DATABASE_URL": ""}
-    source, reference = next(folder.glob("sources/*")), next(folder.glob("references/*.A.*"))
+    folder = data_folder() / "wmt22/de-en"
+    home = {"EVALHUB_HOME": scratch, "DATABASE_URL": ""}
+    source = next(folder.glob("sources/*"))
+    reference = next(folder.glob("references/*.A.*"))
     outputs = [next(folder.glob(f"system-outputs/*.{name}.*")) for name in SYSTEMS]
     files = [f"--source={source}", f"--reference={reference}", f"--docs={folder}/de-en.docs"]
     run_process("evalhub", "import", "corpus", "c", *files, "-l", "de-en", **home)

@@ -21,7 +21,9 @@ from tabulate import tabulate
 from benchmarks.common import PROGRAMS, read_lines, run_process
 from benchmarks.project import Texts
 
-JUDGES, PER_ITEM, SECONDS = 50, 5, 10
+JUDGES = 50
+PER_ITEM = 5
+SECONDS = 10
 Post = Callable[[str, dict | None], dict]
 
 
@@ -45,7 +47,7 @@ def rate(port: int, judges: list[Callable[[Post], Iterator[None]]]) -> float:
         for _ in judge(post):
             if (now := time.monotonic()) > start + SECONDS:
                 return count
-            count += now > start
+            count += int(now > start)
         raise RuntimeError("The campaign ran out of items.")
 
     with ThreadPoolExecutor(len(judges)) as pool:
@@ -115,7 +117,8 @@ def pearmut(python: str, folder: Path, assignments: int, assignment: str) -> flo
     items = [[{"src": source, "tgt": {"mt": output}}] for source, output in pairs][
         : assignments // PER_ITEM
     ]
-    names, root = [f"j{number}" for number in range(JUDGES)], folder / assignment
+    names = [f"j{number}" for number in range(JUDGES)]
+    root = folder / assignment
     # Its pool gives each item to one judge, so it is timed with a fifth of the assignments.
     share = JUDGES // PER_ITEM
     data = (

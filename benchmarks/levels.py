@@ -19,7 +19,8 @@ def equal_on_documents(
     """Three systems' segments, summed by the rule. `effect` is how far each document suits one
     system more than another."""
     owners = np.repeat(np.arange(documents), random.integers(3, 30, documents))
-    lengths, positions = random.integers(5, 40, len(owners)), np.arange(len(owners))
+    lengths = random.integers(5, 40, len(owners))
+    positions = np.arange(len(owners))
     rates = (random.beta(8, 12, documents) + random.normal(0, effect, (3, documents))).clip(0, 1)
     units = units_of(positions, owners, real_documents=True)
     edits = random.binomial(lengths, rates[:, owners])
@@ -37,7 +38,8 @@ def main() -> None:
     cases = [(count, 0.0) for count in (2, 5)]
     cases += [(count, EFFECT) for count in (2, 5, 6, 7, 10, 19, 20, 40)]
     for documents, effect in cases:
-        random, outcomes = np.random.default_rng([2, documents]), []
+        random = np.random.default_rng([2, documents])
+        outcomes = []
         for _ in range(TRIALS):
             _, systems = equal_on_documents(random, documents, effect)
             low, high = interval(Ter(), systems[0])

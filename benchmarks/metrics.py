@@ -26,17 +26,23 @@ TER_SEGMENTS = {
 
 def test_sets() -> Iterator[tuple[str, str, Lines, Lines]]:
     folder = data_folder() / "wmt22"
-    sides = ("system-outputs/*.Online-B.*", "references/*.A.*")
-    yield "sentences", "en", *(read_lines(next(folder.glob(f"de-en/{side}"))) for side in sides)
-    german = (read_lines(next(folder.glob(f"en-de/{side}"))) for side in sides)
-    yield (
-        "paragraphs",
-        "de",
-        *([" ".join(x[i : i + 5]) for i in range(0, len(x), 5)] for x in german),
-    )
+
+    def output_and_reference(pair: str) -> list[Lines]:
+        patterns = (f"{pair}/system-outputs/*.Online-B.*", f"{pair}/references/*.A.*")
+        return [read_lines(next(folder.glob(pattern))) for pattern in patterns]
+
+    hyps, refs = output_and_reference("de-en")
+    yield "sentences", "en", hyps, refs
+    hyps, refs = output_and_reference("en-de")
+    yield "paragraphs", "de", paragraphs(hyps), paragraphs(refs)
     tree = etree.parse(folder / "en-zh/wmttest2022.en-zh.all.xml")
-    paths = ('//hyp[@system="Online-B"]//seg', '//ref[@translator="A"]//seg')
-    yield "Chinese", "zh", *([seg.text or "" for seg in tree.xpath(path)] for path in paths)
+    hyps = [seg.text or "" for seg in tree.xpath('//hyp[@system="Online-B"]//seg')]
+    refs = [seg.text or "" for seg in tree.xpath('//ref[@translator="A"]//seg')]
+    yield "Chinese", "zh", hyps, refs
+
+
+def paragraphs(sentences: Lines) -> Lines:
+    return [" ".join(sentences[at : at + 5]) for at in range(0, len(sentences), 5)]
 
 
 def peers(metric: str, language: str, hyps: Lines, refs: Lines) -> dict[str, Callable[[], float]]:

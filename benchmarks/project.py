@@ -22,7 +22,8 @@ def started(home: Path) -> Iterator[None]:
 
 class Texts:
     def __init__(self, size: int) -> None:
-        self.size, self.folder = size, data_folder() / "wmt22/de-en"
+        self.size = size
+        self.folder = data_folder() / "wmt22/de-en"
         self.outputs = sorted(self.folder.glob("system-outputs/*"))
 
     def lines(self, path: Path, mark: str = "r") -> Iterator[str]:
@@ -53,7 +54,8 @@ class Texts:
 
         self.write(home())
         source, reference, docs = (InputFile.open(home() / part) for part in FILES)
-        project, files = ensure_project("default"), {"source": source, "references": [reference]}
+        project = ensure_project("default")
+        files = {"source": source, "references": [reference]}
         corpus = imports.import_corpus(project, name, **files, docs=docs, languages="de-en").corpus
         for number in range(versions):
             with kept_here(), transaction.atomic():

@@ -48,7 +48,8 @@ def shares(years: dict[int, Year], tested: int, others: int | None) -> dict[str,
 
 
 def by_year() -> str:
-    years, rows = {number: ranking_data.year(data_folder(), number) for number in YEARS}, []
+    years = {number: ranking_data.year(data_folder(), number) for number in YEARS}
+    rows = []
     for title, others in {"All": None, "One": 1, "None": 0}.items():
         found = [shares(years, tested, others) for tested in years]
         for name in found[0]:

@@ -43,7 +43,8 @@ class PlainLoop:
     """The paper's families and chrF. It leaves out EvalHub's other features, and the learner."""
 
     def __init__(self, folder: Path, outside: dict, year: ranking_data.Year) -> None:
-        self.bleu, self.chrf = BLEU(effective_order=True), CHRF()
+        self.bleu = BLEU(effective_order=True)
+        self.chrf = CHRF()
         self.models = [kenlm.Model(str(folder / f"{side}-0.arpa")) for side in outside]
         self.sets = [
             [ngram_set(x) for x in (text, own[:1000], own[1000:2000])]
@@ -105,7 +106,8 @@ def estimate(path: Path) -> None:
 def write_words(path: Path, words: int) -> None:
     """After its first round the text is shuffled, which gives more n-grams than real text has."""
     lines = [x.split() for x in ranking_data.training_data(data_folder())["output"]]
-    random, written = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    written = 0
     with path.open("w", encoding="utf-8") as file:
         while written < words:
             for line in lines:

@@ -17,13 +17,15 @@ from evalhub.formats.ratings import read_ratings
 from evalhub.formats.records import Reading
 from evalhub.judging.protocols import BUILT_IN
 
-SEGMENTS, REPLAYS = 100, 4000
+SEGMENTS = 100
+REPLAYS = 4000
 
 
 def load() -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Each MT system's texts and penalties."""
     file = InputFile.open(data_folder() / "mqm-ted-en-de/mqm_ted_ende.tsv")
-    rows, ratings = list(mqm.read(file, Reading())), list(read_ratings(file, Reading())[1])
+    rows = list(mqm.read(file, Reading()))
+    ratings = list(read_ratings(file, Reading())[1])
     penalties = {(one.system, one.segment): BUILT_IN["mqm"].penalty(one.spans) for one in ratings}
     return {
         name: (
@@ -38,7 +40,8 @@ def needed(first: tuple, second: tuple, random: np.random.Generator) -> list[flo
     def sample(scores: np.ndarray) -> np.ndarray:
         return random.choice(scores, (REPLAYS, SEGMENTS)).mean(axis=1)
 
-    changed, differences = first[0] != second[0], first[1] - second[1]
+    changed = first[0] != second[0]
+    differences = first[1] - second[1]
     separate = (sample(first[1]) - sample(second[1])).var()
     # Identical texts are judged once, so they differ by nothing and cost one judgment, not two.
     shared = sample(differences * changed).var() * (1 + changed.mean()) / 2
@@ -49,7 +52,8 @@ def needed(first: tuple, second: tuple, random: np.random.Generator) -> list[flo
 
 
 if __name__ == "__main__":
-    systems, random = load(), np.random.default_rng(0)
+    systems = load()
+    random = np.random.default_rng(0)
     shares = np.array(
         [needed(systems[a], systems[b], random) for a, b in combinations(sorted(systems), 2)]
     )

@@ -68,7 +68,8 @@ def visit(client: Client, path: str) -> tuple[int, float]:
 
 
 def pages() -> Iterator[tuple[str, dict]]:
-    client, ids = Client(SERVER_NAME="localhost"), first_rows()
+    client = Client(SERVER_NAME="localhost")
+    ids = first_rows()
     client.force_login(
         User.objects.get(username="admin"), "django.contrib.auth.backends.ModelBackend"
     )

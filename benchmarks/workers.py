@@ -12,7 +12,8 @@ from tabulate import tabulate
 from benchmarks.common import PROGRAMS
 from benchmarks.project import Texts, started
 
-SEGMENTS, VERSIONS = 50_000, 8
+SEGMENTS = 50_000
+VERSIONS = 8
 
 
 def seconds_to_rescore(corpus, workers: int) -> float:

@@ -118,7 +118,9 @@ class TokenAdmin(ScopedAdmin):
 
 @admin.register(User, site=site)
 class UserAdmin(DjangoUserAdmin, LoggedAdmin):  # type: ignore[misc]
-    form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
+    form = UserChangeForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
     list_display = ["username", "email", "is_superuser", "is_active", "last_login"]
     list_filter = ["is_active"]

@@ -89,7 +89,8 @@ def _is_unclaimed(membership: Membership) -> bool:
 
 
 def _send_invitation(membership: Membership, email: str) -> None:
-    user, project = membership.user, membership.project
+    user = membership.user
+    project = membership.project
     way_in = (
         f"Sign in at {settings.SITE_URL}/" if user.has_usable_password() else _password_link(user)
     )

@@ -46,7 +46,7 @@ def create_user(username: str, email: str = "", password: str | None = None, **f
         except ValidationError as error:
             raise InputError(" ".join(error.messages)) from error
     user = User.objects.create_user(username, email, password, **flags)
-    record("Added", user, "an administrator" * user.is_superuser)
+    record("Added", user, "an administrator" if user.is_superuser else "")
     return user
 
 

@@ -38,8 +38,11 @@ def actor_name() -> str:
 
 def record(verb: str, row: Model, detail: str = "") -> None:
     """Call it before deleting the row."""
-    actor, project = _actor.get(), project_of(row)
-    text = f"{verb} the {row._meta.verbose_name} {row}" + f": {detail}" * bool(detail)
+    actor = _actor.get()
+    project = project_of(row)
+    text = f"{verb} the {row._meta.verbose_name} {row}"
+    if detail:
+        text += f": {detail}"
     Change.objects.create(
         project=project, actor=actor_name(), via=actor.via if actor else "", text=text
     )

@@ -25,7 +25,8 @@ def add_campaigns(corpus: Corpus) -> None:
 
 def _simulate(campaign: Campaign) -> None:
     """Each judge gives a text's chrF on five points, with a bias of their own and some noise."""
-    chance, items = random.Random(0), list(campaign.items.order_by("position"))
+    chance = random.Random(0)
+    items = list(campaign.items.order_by("position"))
     references = dict(campaign.corpus.references.get().texts.values_list("number", "text"))
     qualities = [_qualities(item, references) for item in items]
     for number, group in enumerate(GROUPS, 1):

@@ -47,7 +47,8 @@ def _fill(project: Project, run_jobs: JobRunner) -> None:
     with run_jobs():
         calibration.refresh(corpus)
         rankers.train(project, "emails", recipe)
-    ranker, batch = project.rankers.get(), find_output(project, "incoming-emails:Apertium")
+    ranker = project.rankers.get()
+    batch = find_output(project, "incoming-emails:Apertium")
     with run_jobs():
         rankers.evaluate(ranker, batch)
         rankers.rank(ranker, batch)
@@ -69,7 +70,8 @@ def _translated_corpus(project: Project) -> Corpus:
     ).corpus
     for engine in ENGINES:
         imports.submit(corpus, f"{engine}@1", file=_file(f"{engine}-1.en"), note="baseline")
-        output, glossary = _file(f"{engine}-2.en"), _file("glossary.tsv")
+        output = _file(f"{engine}-2.en")
+        glossary = _file("glossary.tsv")
         imports.submit(
             corpus, f"{engine}@2", file=output, glossary=glossary, note="glossary update"
         )

@@ -82,7 +82,8 @@ def _sole_control() -> Iterator[None]:
 
 class Server:
     def __init__(self, data: Path) -> None:
-        self.data, self.runtime = data, runtime_folder()
+        self.data = data
+        self.runtime = runtime_folder()
         self.log = data.with_suffix(".log")
         self.process: subprocess.Popen[bytes] | None = None
         self.account = _unprivileged_account(data) if os.geteuid() == 0 else None

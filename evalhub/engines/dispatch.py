@@ -201,7 +201,8 @@ class Dispatcher:
 
     def _narrow_down(self, request: _Request) -> Replies:
         """Halve a batch until the text that is to blame stands alone."""
-        texts, half = request.texts, len(request.texts) // 2
+        texts = request.texts
+        half = len(request.texts) // 2
         if not half:
             return {texts[0]: Gap(request.failure)}
         self._to_send_first.extendleft([_Request(texts[half:]), _Request(texts[:half])])

@@ -39,7 +39,9 @@ def resumed(engine: Engine, corpus: Corpus, back_from: Submission | None) -> Fet
     engine.fetches.filter(created__lte=timezone.now() - RESUMABLE_FOR).delete()
     engine.fetches.filter(corpus=corpus).exclude(settings=settings).delete()
     fetch = engine.fetches.get_or_create(corpus=corpus, back_from=back_from, settings=settings)[0]
-    fetch.engine, fetch.corpus = engine, corpus  # the very rows that the fingerprint is of
+    # The very rows that the fingerprint is of.
+    fetch.engine = engine
+    fetch.corpus = corpus
     # One reply for several texts may be an error message, from before the engine was mended.
     repeated = fetch.texts.values("text").annotate(uses=Count("key")).filter(uses__gt=1)
     fetch.texts.filter(InArray("text", repeated.values_list("text", flat=True))).delete()
@@ -49,7 +51,8 @@ def resumed(engine: Engine, corpus: Corpus, back_from: Submission | None) -> Fet
 class Fetcher:
     def __init__(self, fetch: Fetch, watch: Watch, accept_faults: bool) -> None:
         corpus = fetch.corpus
-        source, target = corpus.source_language, corpus.target_language
+        source = corpus.source_language
+        target = corpus.target_language
         self._rows: QuerySet = corpus.segments.all()
         if fetch.back_from:
             source, target = target, source

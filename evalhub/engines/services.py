@@ -61,7 +61,8 @@ def _check(engine: Engine, key: str) -> None:
     from evalhub.outbound import http
 
     check_fields(Engine, **{name: getattr(engine, name) for name in SETTINGS})
-    kind, commands = Engine.Kind, config.commands()
+    kind = Engine.Kind
+    commands = config.commands()
     problems = {
         "belongs to a machine, and this system is a human translation": engine.system.is_human,
         f"must name a command that the server allows: {', '.join(commands) or 'none yet'}": (
@@ -139,7 +140,8 @@ def _check_run(engine: Engine, corpus: Corpus, back_from: Submission | None = No
 
 def supply(ranker: Ranker, submission: Submission) -> list[Job]:
     """Queue what the ranker lacks for this version, from the engines that served its training."""
-    corpus, engines = submission.corpus, Engine.objects.filter(system__project=ranker.project_id)
+    corpus = submission.corpus
+    engines = Engine.objects.filter(system__project=ranker.project_id)
     others = {
         name.partition("@")[0]
         for one in ranker.trained_on

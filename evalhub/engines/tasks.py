@@ -76,11 +76,13 @@ def _require_same_languages(corpus: Corpus) -> None:
 
 
 def _store(fetch: Fetch, batches: Spool[list[str]]) -> str:
-    system, corpus = fetch.engine.system, fetch.corpus
+    system = fetch.engine.system
+    corpus = fetch.corpus
     if fetch.back_from:
         store_back_translation(fetch.back_from, chain.from_iterable(batches), system.name)
         return "Stored the back-translation."
-    digest, newest = Digest(), corpus.submissions.filter(version__system=system).last()
+    digest = Digest()
+    newest = corpus.submissions.filter(version__system=system).last()
     for batch in in_batches(chain.from_iterable(batches)):
         digest.add(batch)
     if newest and newest.digest == str(digest):
@@ -92,7 +94,8 @@ def _store(fetch: Fetch, batches: Spool[list[str]]) -> str:
 
 def _label(fetch: Fetch) -> str:
     """Today's date. Corpora that an engine translates in one day share a version if they can."""
-    versions, today = fetch.engine.system.versions, date.today()
+    versions = fetch.engine.system.versions
+    today = date.today()
     newest = versions.last()
     fetched_today = newest and (newest.date, newest.note) == (today, _NOTE)
     if newest and fetched_today and not newest.submissions.filter(corpus=fetch.corpus).exists():

@@ -18,8 +18,11 @@ class Passages:
     """
 
     def __init__(self, locator: Locator, versions: Versions, first: int) -> None:
-        self.locator, self.versions, self.first = locator, versions, first
-        self.file, self.corpus = locator.file, locator.corpus
+        self.locator = locator
+        self.versions = versions
+        self.first = first
+        self.file = locator.file
+        self.corpus = locator.corpus
 
     def is_in_one(self, rating: Rating) -> bool:
         if self.locator.size_of(rating.document):
@@ -50,7 +53,9 @@ class Passages:
         return kept
 
     def _from_range(self, rating: Rating, passage: re.Match[str]) -> Rating:
-        start, end, item = int(passage[2]), int(passage[3]), whole_number(rating.segment)
+        start = int(passage[2])
+        end = int(passage[3])
+        item = whole_number(rating.segment)
         self._size_of(passage[1], rating)
         if not (start and 0 <= item - self.first <= end - start):
             raise self.file.error(

@@ -38,7 +38,8 @@ def _usual(name: str) -> Protocol:
 def _is_sound(protocol: Protocol) -> bool:
     """Less strict than for a new campaign, since an imported criterion was never on a screen."""
     values: dict[str, Any] = asdict(protocol)
-    low, high = values.pop("low"), values.pop("high")
+    low = values.pop("low")
+    high = values.pop("high")
     blank = asdict(Protocol(""))
     if not all(isinstance(value, type(blank[name])) for name, value in values.items()):
         return False

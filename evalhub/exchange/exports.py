@@ -56,8 +56,10 @@ def corpus_file(corpus: Corpus, kind: str = "jsonl") -> Export:
 
 
 def translations_file(submission: Submission, kind: str = "text") -> Export:
-    corpus, version = submission.corpus, str(submission.version)
-    rows, name = _rows(corpus, [submission]), f"{corpus} {version}"
+    corpus = submission.corpus
+    version = str(submission.version)
+    rows = _rows(corpus, [submission])
+    name = f"{corpus} {version}"
     if kind == "text":
         return Export(name, "txt", writers.lines(row.translations[version] for row in rows))
     headings = ["id", "document", "domain", "source", "translation", *_extra_headings(corpus)]
@@ -92,8 +94,10 @@ def _codes(text: str) -> list[dict[str, Any]]:
 
 
 def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Export:
-    submissions, metrics = list(submissions_of(corpus)), list(current_inputs(corpus))
-    scores, name = current_scores(corpus, submissions), f"{corpus} {level} scores"
+    submissions = list(submissions_of(corpus))
+    metrics = list(current_inputs(corpus))
+    scores = current_scores(corpus, submissions)
+    name = f"{corpus} {level} scores"
     if lacks_scores(corpus, submissions):
         raise InputError(f"Some scores of {corpus} are stale or unfinished. Score it again first.")
     if level in ("corpus", "domain"):
@@ -105,7 +109,7 @@ def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Exp
         fields += ["domain", "score__metric", "value", "low", "high", "score__signature"]
         headings = ["system", "version", "domain", "metric", "score", "low", "high", "signature"]
         return table(name, kind, headings, totals.values_list(*fields))
-    labels = ["segment"] * (level == "segment") + ["document", "domain"]
+    labels = ["segment", "document", "domain"] if level == "segment" else ["document", "domain"]
     rows = (
         [*version.split("@"), *place, *map(found.get, metrics)]
         for place, by_version in _scores_by_place(corpus, submissions, level)
@@ -204,7 +208,8 @@ def _text_files(corpus: Corpus, submissions: list[Submission]) -> dict[str, Iter
             text for span in spans(corpus.segment_count) for text in texts_at(texts.all(), span)
         )
 
-    source, target = corpus.source_language, corpus.target_language
+    source = corpus.source_language
+    target = corpus.target_language
     files = {f"source.{source}": column(corpus.segments)} if corpus.has_source else {}
     for reference in corpus.references.all():
         files[f"reference.{_file_name(reference)}.{target}"] = column(reference.texts)

@@ -61,7 +61,8 @@ class _Part:
     def __init__(
         self, criterion: Criterion, items: list[Item], submissions: dict[int, Submission]
     ) -> None:
-        self.criterion, self.items = criterion, {item.pk: item for item in items}
+        self.criterion = criterion
+        self.items = {item.pk: item for item in items}
         self.campaign = campaign = criterion.campaign
         self.versions = {pk: one.version for pk, one in submissions.items()}
         documents = list({item.document_number for item in items})

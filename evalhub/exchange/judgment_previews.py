@@ -72,9 +72,11 @@ class JudgmentsPreview(TypedDict):
 def preview(corpus: Corpus, file: InputFile, **options: Any) -> JudgmentsPreview:
     importer = Importer(corpus, file, ImportOptions(**options))
     try:
-        outcome, problem = importer.run(), None
+        outcome = importer.run()
+        problem = None
     except InputError as error:
-        outcome, problem = ImportedJudgments(0, 0, 0, []), str(error)
+        outcome = ImportedJudgments(0, 0, 0, [])
+        problem = str(error)
     is_read = bool(importer.ratings)
     found: JudgmentsPreview = {
         "format": importer.format,
@@ -103,7 +105,8 @@ def _numbering(importer: Importer) -> str:
 
 
 def _landed(importer: Importer, rating: Rating, number: int) -> LandedRow:
-    corpus, submissions = importer.corpus, importer.versions.found[rating.system]
+    corpus = importer.corpus
+    submissions = importer.versions.found[rating.system]
     segment = corpus.segments.get(number=number)
     document = corpus.documents.get(number=segment.document_number)
     return {
@@ -141,7 +144,8 @@ def _judges(importer: Importer) -> list[str]:
 def _criteria(importer: Importer) -> list[UnderstoodCriterion]:
     found: list[UnderstoodCriterion] = []
     for (campaign, name), scores in importer.survey.criteria.items():
-        scale, values = importer.scales.get((campaign, name)), np.asarray(scores.values)
+        scale = importer.scales.get((campaign, name))
+        values = np.asarray(scores.values)
         found.append(
             {
                 "name": name,

@@ -92,7 +92,9 @@ class Importer:
     """Keeps what each step has understood, so that a preview can show it beside a refusal."""
 
     def __init__(self, corpus: Corpus, file: InputFile, options: ImportOptions) -> None:
-        self.corpus, self.file, self.options = corpus, file, options
+        self.corpus = corpus
+        self.file = file
+        self.options = options
         self.reading = Reading(corpus.source_language, corpus.target_language)
         self.locator = Locator(corpus, file, self.reading)
         self.versions = Versions(corpus, file, options.versions)
@@ -153,7 +155,8 @@ class Importer:
         return passages.renumbered(ratings)
 
     def _locate(self) -> None:
-        numbering, first = self.options.numbering, self.options.first_segment
+        numbering = self.options.numbering
+        first = self.options.first_segment
         self.placed = self.locator.place(self.format, self.ratings, numbering, first)
         if self.format == "export" or self.placed.words == BY_SOURCE:
             check_translations(self.file, self.versions, self.numbered())
@@ -246,7 +249,8 @@ class Importer:
                 self._notice(f"{judge} stays {stays} the results, as set in {campaign}.")
 
     def _plain_ratings(self) -> Iterator[Located]:
-        documents, starts = self.locator.document_numbers, self.locator.document_starts
+        documents = self.locator.document_numbers
+        starts = self.locator.document_starts
         by_document = _DocumentMeans()
         for rating, number in self.numbered():
             if rating.origin and rating.origin.campaign != PLAIN_CAMPAIGN:

@@ -42,7 +42,9 @@ class Placed(NamedTuple):
 
 class Locator:
     def __init__(self, corpus: Corpus, file: InputFile, reading: Reading) -> None:
-        self.corpus, self.file, self.reading = corpus, file, reading
+        self.corpus = corpus
+        self.file = file
+        self.reading = reading
 
     @cached_property
     def document_numbers(self) -> Array:
@@ -243,7 +245,8 @@ class Locator:
         return Way("id", "named by the corpus's ids", find)
 
     def _by_line(self, first: int) -> Way:
-        size, marked = self.corpus.segment_count, self.corpus.documents_marked
+        size = self.corpus.segment_count
+        marked = self.corpus.documents_marked
 
         def find(rating: Rating) -> int:
             if not 0 <= (index := whole_number(rating.segment) - first) < size:

@@ -19,7 +19,8 @@ class Versions:
 
     def __init__(self, corpus: Corpus, file: InputFile, chosen: Sequence[str] = ()) -> None:
         """`chosen` says which version a system's bare name means, or a file with no systems."""
-        self.corpus, self.file = corpus, file
+        self.corpus = corpus
+        self.file = file
         self.submissions = list(systems.submissions_of(corpus))
         self.chosen = list(dict.fromkeys(map(self._chosen, chosen)))
         self.found: dict[str, list[Submission]] = {}

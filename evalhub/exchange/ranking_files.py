@@ -44,7 +44,8 @@ def ranking_file(ranking: Ranking, kind: str, part: str = "all") -> Export:
 
 
 def _rows(ranking: Ranking, accepted: bool | None) -> Iterator[list[Any]]:
-    submission, corpus = ranking.submission, ranking.submission.corpus
+    submission = ranking.submission
+    corpus = ranking.submission.corpus
     units = document_numbers(corpus)
     units = units if ranking.ranker.level == "document" else np.arange(1, len(units) + 1)
     members = members_of(units)

@@ -16,8 +16,11 @@ from evalhub.judging.protocols import BUILT_IN, Protocol
 
 Range = tuple[float, float]
 
-GIVEN, GUESSED = "given", "from the scores"
-_FIVE_POINTS, _PERCENT, _Z_SCORES = (1, 5), (0, 100), (-20, 20)
+GIVEN = "given"
+GUESSED = "from the scores"
+_FIVE_POINTS = (1, 5)
+_PERCENT = (0, 100)
+_Z_SCORES = (-20, 20)
 _NEARLY_ALL = 0.8  # the rest may be typing mistakes
 _ENOUGH_TO_DOUBT = 3
 _ENOUGH_TO_DOUBT_A_PART = 10
@@ -37,8 +40,12 @@ class Scale(NamedTuple):
 class ScaleFinder:
     def __init__(self, corpus: Corpus, file: InputFile, kind: str, scores: CriterionScores) -> None:
         """`kind` is the file's format."""
-        self.corpus, self.file, self.kind, self.scores = corpus, file, kind, scores
-        self.name, self.values = scores.first.criterion, np.asarray(scores.values)
+        self.corpus = corpus
+        self.file = file
+        self.kind = kind
+        self.scores = scores
+        self.name = scores.first.criterion
+        self.values = np.asarray(scores.values)
         self.stored = Criterion.objects.filter(campaign__corpus=corpus, name=self.name).first()
 
     def settle(self, given: Range | None) -> Scale:

@@ -93,7 +93,9 @@ class _Systems:
     """The names in a file of scores, and the versions that they stand for."""
 
     def __init__(self, file: InputFile, layout: str, versions: Versions) -> None:
-        self.file, self.layout, self.versions = file, layout, versions
+        self.file = file
+        self.layout = layout
+        self.versions = versions
         self.rows: Counter[str] = Counter()
         self.first_lines: dict[str, int] = {}
         """Of the names that have a score."""

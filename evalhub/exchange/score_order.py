@@ -23,7 +23,10 @@ class Cursor:
     """Goes through one version's segments in step with its scores, of which there are `count`."""
 
     def __init__(self, corpus: Corpus, file: InputFile, submission: Submission, count: int) -> None:
-        self.corpus, self.file, self.submission, self.count = corpus, file, submission, count
+        self.corpus = corpus
+        self.file = file
+        self.submission = submission
+        self.count = count
         self._number = 0
         self._stored = self._texts()
 

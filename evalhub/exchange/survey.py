@@ -19,7 +19,8 @@ class CriterionScores:
 
     def __init__(self, first: Rating) -> None:
         self.first = first
-        self.values, self.lines = array("d"), array("i")
+        self.values = array("d")
+        self.lines = array("i")
         self.tally: Counter[tuple[str, str, bool]] = Counter()
         """By judge, system, and whether the score could be from a scale of 1 to 10 or shorter."""
 
@@ -32,7 +33,9 @@ class CriterionScores:
 class Survey:
     def __init__(self, file: InputFile, reading: Reading, versions: Versions, criterion: str):
         """`criterion` replaces the name that the file gives."""
-        self.file, self.reading, self.versions = file, reading, versions
+        self.file = file
+        self.reading = reading
+        self.versions = versions
         self.criterion = criterion.strip().lower()
         self.campaigns: dict[str, Origin | None] = {}
         self.criteria: dict[tuple[str, str], CriterionScores] = {}

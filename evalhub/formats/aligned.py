@@ -26,7 +26,8 @@ class CorpusFiles:
     ) -> None:
         if (file and source) or not (file or source or references):
             raise InputError("Give one corpus file, or else a source, references or both.")
-        self.reading, self.docs = reading, docs
+        self.reading = reading
+        self.docs = docs
         targets = [Targets(reference, reading) for reference in references]
         self.columns = [(target, name) for target in targets for name in target.references()]
         self.first_rows: Callable[[], Iterator[Row]]
@@ -35,7 +36,8 @@ class CorpusFiles:
             self.first_rows = partial(rows_of, self.first, reading) if file else self._sources
         else:
             target, name = self.columns.pop(0)
-            self.first, self.first_rows = target.file, partial(target.rows, name)
+            self.first = target.file
+            self.first_rows = partial(target.rows, name)
         self.is_plain = not file and format_of(self.first) == "text"
 
     def _sources(self) -> Iterator[Row]:
@@ -65,7 +67,8 @@ class CorpusFiles:
         return self._joined([target.in_order(name, segments) for target, name in self.columns])
 
     def _joined(self, columns: list[Iterator[str | None]]) -> Iterator[Row]:
-        taken, names = self._first_names(), []
+        taken = self._first_names()
+        names = []
         for _ in columns:
             names.append(free_reference_name(taken))
             taken.add(names[-1])
@@ -81,12 +84,14 @@ class CorpusFiles:
         if not self.docs:
             yield from self.first_rows()
             return
-        previous, labels = None, ("", "")
+        previous = None
+        labels = ("", "")
         for line, (row, label) in enumerate(
             zip(self.first_rows(), self.docs.lines(), strict=False), 1
         ):
             if label != previous:
-                previous, labels = label, _split_label(self.docs, label, line)
+                previous = label
+                labels = _split_label(self.docs, label, line)
             row.domain, row.document = labels
             yield row
 

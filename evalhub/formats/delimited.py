@@ -60,7 +60,8 @@ def _delimiter(sample: list[str], tabs: bool, header_score: Callable[[list[str]]
         headings = max(map(header_score, found), default=0)
         if headings == 1 and len(found[0]) == 1 and header_score(found[0]):
             return headings, max(widths) == 1  # one column, in which commas are text
-        return headings * (headings > 1), width > 1 and count >= 0.9 * len(found)
+        is_regular = width > 1 and count >= 0.9 * len(found)
+        return (headings if headings > 1 else 0), is_regular
 
     if tabs and max(map(merit, ",;|"))[0] < 2:
         return "\t"
@@ -80,10 +81,12 @@ def _quoted_by_spreadsheet(file: InputFile, sample: list[str]) -> bool:
             if '"' not in cell:
                 unquoted_comma |= "," in cell
             elif _QUOTED.fullmatch(cell):
-                quoted, doubled = True, doubled or '""' in cell[1:-1]
+                quoted = True
+                doubled = doubled or '""' in cell[1:-1]
                 needless |= not re.search("[,;]", cell)
             else:
-                stray, broken_line = True, broken_line or len(cells) != columns
+                stray = True
+                broken_line = broken_line or len(cells) != columns
     if stray:
         return broken_line and _parses_evenly(file, columns)
     return doubled or (quoted and not needless and not unquoted_comma)
@@ -99,7 +102,8 @@ def _parses_evenly(file: InputFile, columns: int) -> bool:
 
 def _parsed(file: InputFile, delimiter: str, padded: bool) -> Iterator[Cells]:
     lines = (line + "\n" for line in _lines(file))
-    reader, line = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded), 1
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded)
+    line = 1
     try:
         for cells in reader:
             yield line, [unguarded(cell) for cell in cells]

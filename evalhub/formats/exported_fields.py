@@ -47,7 +47,8 @@ class ExportedFields:
     """Takes them from one object after another, and gives them to its row."""
 
     def __init__(self, file: InputFile, reading: Reading) -> None:
-        self.file, self.reading = file, reading
+        self.file = file
+        self.reading = reading
         self.line = 0
         self.taken: Fields = {}
         self.reference_names: tuple[str, ...] = ()
@@ -73,7 +74,8 @@ class ExportedFields:
             row.attributes = {**row.attributes, **texts}
 
     def _note(self) -> None:
-        file, reading = self.file, self.reading
+        file = self.file
+        reading = self.reading
         reading.note_language("source", self.taken.get("source_language"), file)
         reading.note_language("target", self.taken.get("target_language"), file)
         self.reference_names = self._texts("reference_names")
@@ -132,7 +134,8 @@ class ExportedFields:
 def _is_code(code: Any) -> bool:
     if not isinstance(code, dict):
         return False
-    at, texts = code.get("at"), (code.get("name"), code.get("markup", ""))
+    at = code.get("at")
+    texts = (code.get("name"), code.get("markup", ""))
     is_offset = isinstance(at, Number) and at.isdecimal() and len(at) < 10
     are_storable = all(is_text(text) and is_storable(str(text)) for text in texts)
     return is_offset and code.get("kind") in _CODE_KINDS and are_storable

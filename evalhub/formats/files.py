@@ -67,7 +67,8 @@ class InputFile:
     @classmethod
     def open(cls, path: str | Path, hints: Hints | None = None) -> "InputFile":
         """A file, a folder, or `-` for standard input."""
-        name, hints = "standard input" if path == "-" else str(path), hints or Hints()
+        name = "standard input" if path == "-" else str(path)
+        hints = hints or Hints()
         if path != "-" and Path(path).is_dir():
             return cls(name, io.BytesIO(), hints, Path(path))
         try:
@@ -85,7 +86,8 @@ class InputFile:
 
     def chunks(self) -> Iterator[str]:
         """The text, piece by piece. Bytes that are not text are refused, with their line."""
-        encoding, line = self.encoding, 1
+        encoding = self.encoding
+        line = 1
         decoder = codecs.getincrementaldecoder(encoding)()
         for offset in range(0, self.size + _CHUNK_BYTES, _CHUNK_BYTES):
             self.stream.seek(min(offset, self.size))  # another pass may have moved it
@@ -138,7 +140,9 @@ class InputFile:
 
     def lines(self, longest: int = limits.SEGMENT_CHARACTERS) -> Iterator[str]:
         """The lines without their endings. U+2028 and its like stay inside a line."""
-        rest, count, ending = "", 0, ""
+        rest = ""
+        count = 0
+        ending = ""
         for text in self.chunks():
             ending = ending or ("\r" if "\r" in text and "\n" not in text else "\n")
             *lines, rest = (rest + text).replace("\r\n", "\n").split(ending)

@@ -103,7 +103,8 @@ def meanings(headings: Sequence[str], file: InputFile, reading: Reading) -> list
         others = [meaning for meaning in found[:index] + found[index + 1 :] if meaning.kind]
         if meaning_of(heading).kind in ("id", "system") and found[index].kind == "language":
             texts = [meaning for meaning in others if meaning.kind not in NOT_TEXTS]
-            found[index] = meaning_of(heading) if len(texts) > 1 else found[index]
+            if len(texts) > 1:
+                found[index] = meaning_of(heading)
     chosen = chosen_columns(headings, file)
     if not any(meaning.kind == "system" for meaning in chosen.values()):
         for index in _headed_by_version(headings, found, reading.version):
@@ -112,12 +113,12 @@ def meanings(headings: Sequence[str], file: InputFile, reading: Reading) -> list
         is_target = file.holds_targets or "source" in kinds
         found[kinds.index("text")] = Meaning("translation" if is_target else "source")
     replaced = {meaning.kind for meaning in chosen.values()} - {"system", "attribute"}
-    return [
-        chosen[index]._replace(language=meaning.language)
-        if index in chosen
-        else (Meaning("ignore") if meaning.kind in replaced else meaning)
-        for index, meaning in enumerate(found)
-    ]
+    for index, meaning in enumerate(found):
+        if index in chosen:
+            found[index] = chosen[index]._replace(language=meaning.language)
+        elif meaning.kind in replaced:
+            found[index] = Meaning("ignore")
+    return found
 
 
 def _headed_by_version(headings: Sequence[str], found: list[Meaning], version: str) -> list[int]:
@@ -170,7 +171,8 @@ def _in_pair(heading: str, reading: Reading) -> Meaning | None:
 
 def chosen_columns(headings: Sequence[str], file: InputFile) -> dict[int, Meaning]:
     """The columns among these that `hints.columns` names."""
-    folded, chosen = [heading.strip().casefold() for heading in headings], {}
+    folded = [heading.strip().casefold() for heading in headings]
+    chosen = {}
     for choice in file.hints.columns:
         role, _, column = (part.strip() for part in choice.partition("="))
         if not column or (meaning := _meaning_of_role(role)) is None:

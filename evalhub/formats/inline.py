@@ -83,7 +83,9 @@ def _is_deleted(mark: Element) -> bool:
 def joined(pieces: Iterable[Piece]) -> str:
     """A gap between two words becomes a space, after the codes that stand there."""
     texts: list[str] = []
-    codes, length, in_gap = [], 0, False
+    codes = []
+    length = 0
+    in_gap = False
     for piece in pieces:
         if isinstance(piece, Tag):
             codes.append(Code(length, piece.kind, piece.name, piece.markup))

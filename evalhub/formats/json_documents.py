@@ -39,7 +39,8 @@ def _records(file: InputFile) -> Iterator[tuple[int, Any]]:
 
 def _array_of_records(file: InputFile) -> str | None:
     """The dotted name of the array that the file's one object holds, unless that is a record."""
-    scanner, own_texts = _Scanner(file), False
+    scanner = _Scanner(file)
+    own_texts = False
     arrays: dict[str, bool] = {}
     for name, in_array, _, value in scanner.walk():
         if not in_array:
@@ -69,7 +70,8 @@ class _Scanner:
     """Decodes one value at a time, and holds little more of the file than that."""
 
     def __init__(self, file: InputFile) -> None:
-        self.file, self.chunks = file, file.chunks()
+        self.file = file
+        self.chunks = file.chunks()
         self.text = ""
         self.at = 0
         self.line = 1

@@ -27,7 +27,9 @@ class Layout:
         self, headings: Sequence[str], file: InputFile, reading: Reading, has_target: bool = False
     ) -> None:
         """`has_target` says that rows get target text from somewhere other than these columns."""
-        self.headings, self.file, self.reading = headings, file, reading
+        self.headings = headings
+        self.file = file
+        self.reading = reading
         self.has_target = has_target
         self.single: dict[str, int] = {}
         self.references: dict[str, int] = {}
@@ -85,16 +87,17 @@ class Layout:
             found[index] = Meaning("reference")
 
     def _add(self, index: int, meaning: Meaning, has_reference: bool) -> None:
-        kind, name = meaning.kind, meaning.name
+        kind = meaning.kind
+        name = meaning.name
         if kind in (*LABELS, "source"):
-            columns, name = self.single, kind
+            columns = self.single
+            name = kind
         elif kind == "reference" or (kind == "translation" and not has_reference):
-            columns, name = self.references, name or free_reference_name(self.references)
+            columns = self.references
+            name = name or free_reference_name(self.references)
         elif kind in ("system", "translation"):
-            columns, name = (
-                self.translations,
-                name or self.headings[index].strip() or UNNAMED_SYSTEM,
-            )
+            columns = self.translations
+            name = name or self.headings[index].strip() or UNNAMED_SYSTEM
         else:
             self._add_other(index, meaning)
             return

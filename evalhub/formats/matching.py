@@ -33,9 +33,11 @@ class Index:
     """Hashes of the anchors of many segments, in a few bytes each. 0 stands for none."""
 
     def __init__(self, anchors: Iterable[Anchor | Row]) -> None:
-        values, places = array("q"), Counter[str]()
+        values = array("q")
+        places = Counter[str]()
         for anchor in anchors:
-            key, document = anchor.key.removesuffix(".0"), anchor.document  # 12.0 was once 12
+            key = anchor.key.removesuffix(".0")  # 12.0 was once 12
+            document = anchor.document
             places[document] += 1
             source = as_typed(anchor.source)
             number = int(key) if key.isdecimal() and len(key) < 18 else ABSENT
@@ -51,7 +53,8 @@ class TextSpool:
 
     def __init__(self) -> None:
         self.file = tempfile.SpooledTemporaryFile(1 << 24)  # noqa: SIM115
-        self.ends, self.lines = array("q", [0]), array("q")
+        self.ends = array("q", [0])
+        self.lines = array("q")
 
     def add(self, text: str, line: int | None) -> None:
         data = text.encode()
@@ -78,8 +81,11 @@ class Matcher:
         self, file: InputFile, offered: Index, spool: TextSpool, wanted: Index, partial: bool
     ) -> None:
         """With `partial`, the file need not cover every segment."""
-        self.file, self.offered, self.spool = file, offered, spool
-        self.wanted, self.partial = wanted, partial
+        self.file = file
+        self.offered = offered
+        self.spool = spool
+        self.wanted = wanted
+        self.partial = partial
 
     def rows(self) -> Array:
         """For each segment, the file's row. The first way of matching that fits throughout wins."""
@@ -120,12 +126,16 @@ class Matcher:
 
     def _by_numbers(self) -> Iterator[tuple[str, Array, Array]]:
         """A corpus without ids is numbered from 1, throughout or within each document."""
-        numbers, documents = self.offered.number, self._both("document")
+        numbers = self.offered.number
+        documents = self._both("document")
         if _all_differ(numbers):
             from_zero = numbers.min() == 0 and len(numbers) == self.wanted.size
-            wanted, offered = [np.arange(1, self.wanted.size + 1)], [numbers + from_zero]
-            wanted += [self.wanted.document] * documents
-            yield "number", _joined(wanted), _joined(offered + [self.offered.document] * documents)
+            wanted = [np.arange(1, self.wanted.size + 1)]
+            offered = [numbers + 1 if from_zero else numbers]
+            if documents:
+                wanted.append(self.wanted.document)
+                offered.append(self.offered.document)
+            yield "number", _joined(wanted), _joined(offered)
         if documents:
             places = _joined([self.wanted.document, self.wanted.place])
             yield "number", places, _joined([self.offered.document, numbers])
@@ -137,7 +147,8 @@ class Matcher:
             raise self._error(
                 f"its {means} fits no segment of the corpus, or is repeated.", unused[0]
             )
-        theirs, ours = self.offered.source[rows[found]], self.wanted.source[found]
+        theirs = self.offered.source[rows[found]]
+        ours = self.wanted.source[found]
         if len(differing := np.flatnonzero((theirs != ours) & (theirs != 0) & (ours != 0))):
             segment = np.flatnonzero(found)[differing[0]]
             cause = f"by its {means} it is segment {segment + 1}, but its source is another."
@@ -155,7 +166,8 @@ class Matcher:
             self.offered.document.any() and not self.wanted.document.any()
         ):
             raise self.file.error("its ids are not the corpus's, and it has no source to match by.")
-        size, filled = self.wanted.size, np.flatnonzero(np.diff(self.spool.ends))
+        size = self.wanted.size
+        filled = np.flatnonzero(np.diff(self.spool.ends))
         if self.offered.size >= size and not (filled >= size).any():
             return np.arange(size)
         if len(filled) == size:  # the empty rows were only spacing
@@ -192,7 +204,8 @@ def _all_differ(values: Array) -> bool:
 def _paired(wanted: Array, offered: Array, reuse: bool) -> Array:
     """Repeats pair up in order. With `reuse`, the last also serves those left over, since a
     translation memory holds a repeated sentence once."""
-    order, own_order = np.argsort(offered, kind="stable"), np.argsort(wanted, kind="stable")
+    order = np.argsort(offered, kind="stable")
+    own_order = np.argsort(wanted, kind="stable")
     first, stop = (np.searchsorted(offered[order], wanted, side) for side in ("left", "right"))
     repeats = np.empty(len(wanted), np.int64)
     repeats[own_order] = np.arange(len(wanted)) - np.searchsorted(

@@ -87,7 +87,9 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
     reading.has_judgments = True
     documents: dict[str, dict[str, Row]] = {}
     for line, fields in annotations(file, reading):
-        document, key, system = fields["doc"], fields["segment"], fields["system"]
+        document = fields["doc"]
+        key = fields["segment"]
+        system = fields["system"]
         segments = documents.setdefault(document, {})
         if key not in segments:
             segments[key] = Row(unmarked(fields["source"]), document=document, key=key, line=line)

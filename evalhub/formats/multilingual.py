@@ -16,7 +16,8 @@ class LanguagePicker:
     """Takes the pair from the user or, where the file has only two languages, from the file."""
 
     def __init__(self, file: InputFile, reading: Reading) -> None:
-        self.file, self.reading = file, reading
+        self.file = file
+        self.reading = reading
         self.target_given = reading.target is not None
         self.seen: dict[str, None] = {}
         self.found_target = False
@@ -33,7 +34,8 @@ class LanguagePicker:
         return [] if source is None else entry[source], targets
 
     def _sides_of(self, names: tuple[str, ...], line: int | None) -> tuple[str | None, str | None]:
-        reading, by_tag = self.reading, {tag_for(name) or name: name for name in names}
+        reading = self.reading
+        by_tag = {tag_for(name) or name: name for name in names}
         self.seen |= dict.fromkeys(by_tag)
         reading.source = reading.source or tag_for(next(iter(by_tag), ""))
         source = self._take(by_tag, reading.source, line)
@@ -63,5 +65,6 @@ def fits(tag: str, wanted: str | None) -> bool:
     """`de` and `de-DE` stand in for each other; `zh-CN` and `zh-TW` do not."""
     if not (wanted and tag_for(tag) and same_language(tag, wanted)):
         return False
-    one, other = set(tag.split("-")[1:]), set(wanted.split("-")[1:])
+    one = set(tag.split("-")[1:])
+    other = set(wanted.split("-")[1:])
     return one <= other or other <= one

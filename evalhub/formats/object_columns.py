@@ -36,7 +36,9 @@ class ObjectColumns:
         known: Mapping[str, Meaning],
     ) -> None:
         """`known` has the meanings that the tool which wrote the file gives to its columns."""
-        self.file, self.reading, self.known = file, reading, known
+        self.file = file
+        self.reading = reading
+        self.known = known
         named = [*known, *(choice.partition("=")[2] for choice in file.hints.columns)]
         self.whole_fields = _COLLECTIONS | set(map(_root, named))
         self.choices: dict[str, str] = {}

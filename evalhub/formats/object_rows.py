@@ -31,7 +31,8 @@ def _rows(file: InputFile, reading: Reading) -> Iterator[Row]:
     sampled = [fields.copy() for _, fields in sample]
     for fields in sampled:
         take_exported(fields)
-    columns, exported = ObjectColumns(file, reading, sampled, known), ExportedFields(file, reading)
+    columns = ObjectColumns(file, reading, sampled, known)
+    exported = ExportedFields(file, reading)
     layouts: dict[tuple[tuple[str, ...], ...], Layout] = {}
     shown = None
     for line, fields in chain(sample, objects):

@@ -24,7 +24,8 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
     for unit in catalogue.units:
         if unit.isheader() or unit.isobsolete() or not unit.source:
             continue
-        sources, targets = _forms(unit.source), _forms(unit.target)
+        sources = _forms(unit.source)
+        targets = _forms(unit.target)
         # Machine output is usually marked fuzzy, but a fuzzy entry is nobody's reference.
         if any(targets) and unit.isfuzzy() and not file.holds_output:
             fuzzy += 1

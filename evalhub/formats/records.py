@@ -82,7 +82,8 @@ class Reading:
         self.notices[f"{file.name}: {message}"] = None
 
     def note_language(self, side: Side, spelling: str | None, file: InputFile) -> None:
-        tag, expected = tag_for(spelling or ""), getattr(self, side)
+        tag = tag_for(spelling or "")
+        expected = getattr(self, side)
         if tag and expected and not same_language(tag, expected):
             raise file.error(f"its {side} language is {tag}, but {expected} is expected.")
         setattr(self, side, expected or tag)

@@ -31,7 +31,9 @@ def elements(file: InputFile, *names: str, skipping: Sequence[str] = ()) -> Iter
         remove_comments=True,
         remove_pis=True,
     )
-    held, may_refer, has_begun = 0, False, False
+    held = 0
+    may_refer = False
+    has_begun = False
     try:
         for text in chunks:
             text = text if has_begun else text.lstrip()
@@ -44,7 +46,9 @@ def elements(file: InputFile, *names: str, skipping: Sequence[str] = ()) -> Iter
                 yield from (
                     map(partial(_without_entities, file), finished) if may_refer else finished
                 )
-                last, finished, held = finished[-1], [], 0  # lxml frees fastest what is not in use
+                last = finished[-1]
+                finished = []  # lxml frees fastest what is not in use
+                held = 0
                 _free(last)
         parser.close()
     except etree.XMLSyntaxError as error:
@@ -57,9 +61,12 @@ def _emptied(chunks: Iterable[str], names: Sequence[str]) -> Iterator[str]:
     start_tag = rf"((?:\w+:)?(?:{'|'.join(names)}))(?:\s[^<>]*)?(?<!/)>"
     opening = re.compile(rf"<(?:!\[CDATA\[|!--|{start_tag})")
     closing: re.Pattern[str] | None = None
-    rest, is_skipped = "", False
+    rest = ""
+    is_skipped = False
     for chunk in chunks:
-        text, at, kept = rest + chunk, 0, []
+        text = rest + chunk
+        at = 0
+        kept = []
         while True:
             if not closing and (found := opening.search(text, at)):
                 end = found.end()
@@ -71,7 +78,8 @@ def _emptied(chunks: Iterable[str], names: Sequence[str]) -> Iterator[str]:
             elif closing and (found := closing.search(text, at)):
                 end = found.start()
                 kept.append(_line_breaks(text[at:end]) if is_skipped else text[at:end])
-                closing, is_skipped = None, False
+                closing = None
+                is_skipped = False
             else:
                 break
             at = end

@@ -23,13 +23,15 @@ def read_system_table(
     folded = {name.casefold() for name in wanted}
 
     def header_score(cells: list[str]) -> int:
-        return len(cells) * (folded <= {cell.strip().casefold() for cell in cells})
+        names_all = folded <= {cell.strip().casefold() for cell in cells}
+        return len(cells) if names_all else 0
 
     rows = list(_rows(file, header_score))
     start = next((index for index, (_, cells) in enumerate(rows) if header_score(cells)), None)
     if start is None:
         raise file.error(f"it has no column named {' and '.join(wanted)}.")
-    (_, header), body = rows[start], rows[start + 1 :]
+    (_, header) = rows[start]
+    body = rows[start + 1 :]
     columns = {
         h.strip(): [(line, (row + [""] * len(header))[i].strip()) for line, row in body]
         for i, h in enumerate(header)
@@ -93,7 +95,9 @@ def _is_cell(text: str) -> bool:
 
 def _numbers_alone(cells: list[str]) -> int:
     """Scores a way to split a row. A separator left in a cell shows that commas are decimal."""
-    return sum(map(_is_cell, cells)) * set(";|\t").isdisjoint("".join(cells))
+    if not set(";|\t").isdisjoint("".join(cells)):
+        return 0
+    return sum(map(_is_cell, cells))
 
 
 def _in_segment_order(file: InputFile, columns: dict[str, Array]) -> dict[str, Array]:

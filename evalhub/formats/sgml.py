@@ -19,7 +19,8 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
 
 def parts(file: InputFile, reading: Reading) -> Iterator[Row]:
     """A row for each `seg`, with the one text that it holds."""
-    kind, place = "tstset" if file.holds_targets else "srcset", 0
+    kind = "tstset" if file.holds_targets else "srcset"
+    place = 0
     collection: dict[str, str] = {}
     document: dict[str, str] = {}
     for name, attributes, text, line in _tags(file):
@@ -29,20 +30,25 @@ def parts(file: InputFile, reading: Reading) -> Iterator[Row]:
             row = Row("", {}, {}, *labels, attributes.get("id", str(place)), line)
             yield _filled(row, kind, document | collection, text)
         elif name == "doc":
-            document, place = attributes, 0
+            document = attributes
+            place = 0
         else:
-            kind, collection = name, attributes
+            kind = name
+            collection = attributes
             reading.note_language("source", _language(attributes, "srclang"), file)
             reading.note_language("target", _language(attributes, "trglang"), file)
 
 
 def _tags(file: InputFile) -> Iterator[tuple[str, dict[str, str], str, int]]:
     """Each opening tag with its attributes, the text up to the next known tag, and its line."""
-    content, line, counted = file.whole_text(), 1, 0
+    content = file.whole_text()
+    line = 1
+    counted = 0
     for tag in _TAG.finditer(content):
         if tag[1]:
             continue
-        line, counted = line + content.count("\n", counted, tag.start()), tag.start()
+        line = line + content.count("\n", counted, tag.start())
+        counted = tag.start()
         if not (following := _TAG.search(content, tag.end())):
             raise file.error(f"it ends inside a {tag[2]}, so it has been cut short.", line)
         text = "" if tag[0].endswith("/>") else content[tag.end() : following.start()]
@@ -87,7 +93,8 @@ def merged(file: InputFile, rows: Iterable[Row]) -> Iterator[Row]:
         )
         if repeated or (row.source and whole.source):
             raise file.error(f"segment {row.key} of {row.document!r} appears twice.", row.line)
-        whole.source, whole.domain = whole.source or row.source, whole.domain or row.domain
+        whole.source = whole.source or row.source
+        whole.domain = whole.domain or row.domain
         whole.references |= row.references
         whole.translations |= row.translations
     yield from segments.values()

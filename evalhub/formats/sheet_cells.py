@@ -36,7 +36,8 @@ class SheetCell(str):
         return cell
 
     def place(self, row: int) -> str:
-        letters, number = "", self.column + 1
+        letters = ""
+        number = self.column + 1
         while number:
             number, last = divmod(number - 1, len(ascii_uppercase))
             letters = ascii_uppercase[last] + letters
@@ -74,7 +75,8 @@ def as_shown(
 
 class _Viewer:
     def __init__(self, file: InputFile, reading: Reading) -> None:
-        self.file, self.reading = file, reading
+        self.file = file
+        self.reading = reading
         self.reported: set[tuple[int, str]] = set()
 
     def segment(self, cell: SheetCell, line: int) -> str:

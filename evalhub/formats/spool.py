@@ -36,7 +36,8 @@ class Spool(Generic[T]):
 
 def sorted_on_disk(keyed: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:
     """In the order of their keys, and else as they came. Only two numbers are held for each."""
-    keys, starts = array("q"), array("q")
+    keys = array("q")
+    starts = array("q")
     with tempfile.SpooledTemporaryFile(8 * MEGABYTE) as file:
         for key, value in keyed:
             keys.append(key)

@@ -21,7 +21,8 @@ def fields_in(file: InputFile) -> int:
     if format_of(file) != "text":
         return 1
     sample = islice(filter(str.strip, file.lines(limits.LINE_CHARACTERS)), _SAMPLE_LINES)
-    counts, separates = [], False
+    counts = []
+    separates = False
     for line in sample:
         counts.append(line.count("\t") + 1)
         separates |= "\t" in line.strip()  # and does not only indent or end the line

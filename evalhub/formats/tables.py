@@ -33,9 +33,11 @@ def read(kind: str, file: InputFile, reading: Reading, short_texts: bool = False
         return
     header = _find_header(sample, file, reading, short_texts)
     if header is None:
-        layout, body = _without_header(sample, file, reading), sample
+        layout = _without_header(sample, file, reading)
+        body = sample
     else:
-        layout, body = Layout(_trimmed(sample[header][1]), file, reading), sample[header + 1 :]
+        layout = Layout(_trimmed(sample[header][1]), file, reading)
+        body = sample[header + 1 :]
         layout.check_choices()
         layout.assign()
         if any(_filled(cells) for _, cells in sample[:header]):
@@ -63,7 +65,8 @@ def read_text(file: InputFile, reading: Reading) -> Iterator[Row]:
 
 
 def _rows(body: Iterator[Cells], layout: Layout, has_header: bool) -> Iterator[Row]:
-    file, headings = layout.file, list(layout.headings)
+    file = layout.file
+    headings = list(layout.headings)
     # With nothing but text, an empty row may be a blank translation; matching decides.
     keep_empty = layout.only_text and file.holds_targets
     for line, cells in body:
@@ -114,7 +117,8 @@ def _find_header(
     if file.hints.header is False:
         return None
     widths = [_filled(cells) for _, cells in sample]
-    usual = max(Counter(filter(None, widths)).most_common(), key=lambda pair: pair[::-1])[0]
+    rows_of_width = Counter(filter(None, widths))
+    usual = max(rows_of_width, key=lambda width: (rows_of_width[width], width))
     first_full = next(index for index, width in enumerate(widths) if width >= usual)
     for index, (_, cells) in enumerate(sample):
         score = _known_headings(cells, file, reading)
@@ -144,10 +148,12 @@ def _without_header(sample: list[Cells], file: InputFile, reading: Reading) -> L
         return layout.assign([chosen.get(index, Meaning()) for index in range(width)])
     numbered = width > 1 and all(cells[0].strip().isdecimal() for cells in filled)
     alone = ["reference" if file.holds_targets else "source"]
-    kinds = {1: alone, 2: ["source", "reference"]}.get(width - numbered)
+    text_columns = width - 1 if numbered else width
+    kinds = {1: alone, 2: ["source", "reference"]}.get(text_columns)
     if kinds is None or (len(filled[0]) < width and file.hints.header is None):
         reading.columns = [Column("", "")] * width
         raise file.error(f"it has no header that names its {width} columns. {HOW_TO_CHOOSE}")
-    kinds = ["id"] * numbered + kinds
+    if numbered:
+        kinds = ["id", *kinds]
     reading.notice(file, f"it has no header, so its columns are taken as: {', '.join(kinds)}.")
     return layout.assign([Meaning(kind) for kind in kinds])

@@ -47,7 +47,8 @@ class Targets:
     def __init__(self, file: InputFile, reading: Reading, is_output: bool = False) -> None:
         file.holds_targets = True
         file.holds_output = is_output
-        self.file, self.reading = unwrapped(file), reading
+        self.file = unwrapped(file)
+        self.reading = reading
         self.is_plain = format_of(self.file) == "text"
 
     @cached_property

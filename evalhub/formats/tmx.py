@@ -13,7 +13,9 @@ from evalhub.formats.safe_xml import Element, elements, language_of
 from evalhub.formats.tmx_codes import label, quoted
 from scoring.text.languages import tag_for
 
-_DOCUMENT, _DOMAIN, _EXCLUDED = "x-document", "x-domain", "x-excluded"
+_DOCUMENT = "x-document"
+_DOMAIN = "x-domain"
+_EXCLUDED = "x-excluded"
 _EXACT_NAME = "x-attribute:"
 """Begins the type of a property whose name would otherwise be changed or passed over."""
 _AROUND_NAME = re.compile(
@@ -29,8 +31,11 @@ _TOOLS_OWN = re.compile(
 
 def read(file: InputFile, reading: Reading) -> Iterator[Row]:
     reading.carries_codes.add(file.name)
-    picker, source_given = LanguagePicker(file, reading), bool(reading.source)
-    usual_source, skipped, reversed_units = "", 0, 0
+    picker = LanguagePicker(file, reading)
+    source_given = bool(reading.source)
+    usual_source = ""
+    skipped = 0
+    reversed_units = 0
     for element in elements(file, "header", "tu"):
         if element.tag.endswith("header"):
             usual_source = "" if source_given else element.get("srclang", "")

@@ -26,7 +26,9 @@ def text_of(segment: Element | None) -> str:
 
 def _tag(opened: dict[str | None, tuple[str, bool]], code: Element) -> Tag:
     """`x` is the same in every language, and `i` links the ends of a pair within one."""
-    kind, link, own_type = inline.kind_of(code), code.get("i"), code.get("type", "")
+    kind = inline.kind_of(code)
+    link = code.get("i")
+    own_type = code.get("type", "")
     is_foreign = own_type.startswith(_FOREIGN)
     if kind == "close" and link in opened:
         name, is_foreign = opened[link]
@@ -55,7 +57,8 @@ def written(texts: Sequence[str]) -> list[str]:
 
 
 def _with_markup(text: str, markups: Iterable[str]) -> str:
-    parts, start = [], 0
+    parts = []
+    start = 0
     for code, markup in zip(codes_of(text), markups, strict=True):
         parts += [_escaped(text[start : code.at]), markup]
         start = code.at

@@ -45,7 +45,8 @@ def read(file: InputFile, reading: Reading) -> Iterator[Row]:
 
 class _Reader:
     def __init__(self, file: InputFile, reading: Reading) -> None:
-        self.file, self.reading = file, reading
+        self.file = file
+        self.reading = reading
         self.counts = Counter[str]()
         self.trados_tags: dict[str, str] = {}
         self.places: dict[Element, _Place] = {}
@@ -65,14 +66,16 @@ class _Reader:
                 self.reading.notice(self.file, f"{notice}: {self.counts[kind]:,}.")
 
     def _enter(self, unit: Element) -> _Place:
-        place, places = _Place("", "", False, {}), {}
+        place = _Place("", "", False, {})
+        places = {}
         for outer in reversed(list(unit.iterancestors())):
             places[outer] = place = self.places.get(outer) or self._place_in(outer, place)
         self.places = places
         return place
 
     def _place_in(self, element: Element, outer: _Place) -> _Place:
-        about, name = dict(element.items()), local_name(element)
+        about = dict(element.items())
+        name = local_name(element)
         inherited = {**outer.inherited, **{key: about[key] for key in INHERITED if key in about}}
         namespace = element.tag.removesuffix(name)
         if name not in ("xliff", "file"):
@@ -126,6 +129,7 @@ class _Reader:
         if target.strip() != source.strip() or state in (State.CONFIRMED, State.PRETRANSLATED):
             return False
         # From en-US to en-GB, most text rightly stays as it is.
-        one, other = self.reading.source, self.reading.target
+        one = self.reading.source
+        other = self.reading.target
         is_adaptation = one and other and same_language(one, other)
         return state is State.NEEDS_WORK or not is_adaptation

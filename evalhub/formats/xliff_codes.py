@@ -39,7 +39,8 @@ def text_of(element: Element | None, natives: Natives, is_phrase: bool) -> str:
 
 def _tag(natives: Natives, opened: dict[str, str], code: Element) -> Tag:
     """`opened` has the name of each pair that has begun, by what links its ends."""
-    about, kind = dict(code.items()), inline.kind_of(code)
+    about = dict(code.items())
+    kind = inline.kind_of(code)
     own_id = about.get("id", "")
     link = about.get("startRef") or about.get("rid") or own_id
     name = opened.get(link, link) if kind == "close" else own_id or link
@@ -86,7 +87,8 @@ def _preserves_space(element: Element) -> bool:
 def _without_layout(pieces: list[Piece]) -> list[Piece]:
     """Line breaks and indentation as single spaces, with none at either end."""
     result: list[Piece] = []
-    last_text, after_space = None, True
+    last_text = None
+    after_space = True
     for piece in pieces:
         if isinstance(piece, str):
             piece = _SPACING.sub(" ", piece)

@@ -32,7 +32,8 @@ class Unit:
     """Only its own children count, so the suggestions in `alt-trans` and `matches` never do."""
 
     def __init__(self, element: Element, namespace: str, inherited: Attributes) -> None:
-        self.element, self.namespace = element, namespace
+        self.element = element
+        self.namespace = namespace
         self.about = dict(element.items())
         if inherited:
             self.about = {**inherited, **self.about}
@@ -55,7 +56,8 @@ class Unit:
             return [segment._replace(key=f"{name}/{segment.key}") for segment in found]
         if found:
             return [found[0]._replace(key=name)]
-        source, target = self._first("source"), self._first("target")
+        source = self._first("source")
+        target = self._first("target")
         return [Segment(name, source, target, {}, self.element.sourceline)]
 
     def _of_version_2(self) -> Iterator[Segment]:
@@ -69,7 +71,8 @@ class Unit:
     def _marked(self) -> list[Segment]:
         """Nothing, if the target translates several segments as one."""
         whole = self._first("target")
-        sources, targets = self._marks(self._first("seg-source")), self._marks(whole)
+        sources = self._marks(self._first("seg-source"))
+        targets = self._marks(whole)
         if whole is not None and not targets:
             if len(sources) == 1:
                 targets = dict.fromkeys(sources, whole)

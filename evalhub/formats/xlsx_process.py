@@ -217,7 +217,9 @@ def _clear(texts: list[str], marks: Marks, left: int, right: int) -> None:
 
 
 def write_workbook(stream: IO[bytes], output: IO[bytes]) -> None:
-    workbook, xml, sheets = CalamineWorkbook.from_filelike(stream), WorkbookXml(stream), []
+    workbook = CalamineWorkbook.from_filelike(stream)
+    xml = WorkbookXml(stream)
+    sheets = []
     for about in workbook.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible:
             continue

@@ -7,7 +7,8 @@ from evalhub.judging.models import Campaign
 
 @admin.register(Campaign, site=site)
 class CampaignAdmin(ListOfPages):
-    page_route, add_route = "campaign", "new-campaign"
+    page_route = "campaign"
+    add_route = "new-campaign"
     list_display = ["page", "corpus", "state", "per_item", "created"]
     list_filter = [("corpus", VisibleChoices), "state"]
     empty_hint = "Start one to have people judge your versions. They need only a link."

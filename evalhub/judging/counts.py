@@ -36,7 +36,8 @@ def progress(campaign: Campaign) -> CampaignProgress:
     items, asked, shared, seconds = campaign.criteria.aggregate(
         **{f"all_{name}": Sum(name, default=0) for name in fields}
     ).values()
-    each, at_work = campaign.per_item, judges["at_work"]
+    each = campaign.per_item
+    at_work = judges["at_work"]
     to_do = max(asked * each - judges["firsts"], 0)  # imported ones were never asked
     problems = []
     needs_more = at_work < each and to_do and not campaign.has_open_link
@@ -67,7 +68,8 @@ def recount(judges: QuerySet[Judge]) -> None:
         rows = Assignment.objects.filter(judge=OuterRef("pk")).values("judge")
         return Coalesce(Subquery(rows.annotate(value=value).values("value")), 0)
 
-    done, first = Q(state=Assignment.State.DONE), Q(kind=Assignment.Kind.FIRST)
+    done = Q(state=Assignment.State.DONE)
+    first = Q(kind=Assignment.Kind.FIRST)
     judges.update(
         sequence=own(Max("sequence")),
         done=own(Count("pk", filter=done)),

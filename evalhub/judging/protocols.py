@@ -172,23 +172,25 @@ def _wrong_type(p: Protocol) -> str:
 
 def _inconsistency(p: Protocol) -> str:
     points = p.high - p.low + 1
-    problems = {
-        f"needs a name of 1 to {NAME_CHARACTERS} characters": not 0
-        < len(p.name)
-        <= NAME_CHARACTERS,
-        f"needs a widget from: {', '.join(WIDGETS)}": p.widget not in WIDGETS,
-        f"must show one of: {', '.join(SHOWN)}": p.shows not in SHOWN,
-        "needs a scale of whole numbers, from low to high": p.low >= p.high
-        or p.low % 1
-        or p.high % 1,
-        f"has more than {MAX_POINTS} points, so it needs the slider": p.widget == "scale"
-        and points > MAX_POINTS,
-        "needs an anchor for each point": p.widget == "scale" and len(p.anchors) not in (0, points),
-        "needs weights for its severities": p.widget in ("spans", "mqm") and not p.severities,
-        "needs categories": p.widget == "mqm" and not p.categories,
-        "can show whole documents only with a scale": p.whole_documents and p.widget != "scale",
-    }
-    return next((problem for problem, found in problems.items() if found), "")
+    if not 0 < len(p.name) <= NAME_CHARACTERS:
+        return f"needs a name of 1 to {NAME_CHARACTERS} characters"
+    if p.widget not in WIDGETS:
+        return f"needs a widget from: {', '.join(WIDGETS)}"
+    if p.shows not in SHOWN:
+        return f"must show one of: {', '.join(SHOWN)}"
+    if p.low >= p.high or p.low % 1 or p.high % 1:
+        return "needs a scale of whole numbers, from low to high"
+    if p.widget == "scale" and points > MAX_POINTS:
+        return f"has more than {MAX_POINTS} points, so it needs the slider"
+    if p.widget == "scale" and len(p.anchors) not in (0, points):
+        return "needs an anchor for each point"
+    if p.widget in ("spans", "mqm") and not p.severities:
+        return "needs weights for its severities"
+    if p.widget == "mqm" and not p.categories:
+        return "needs categories"
+    if p.whole_documents and p.widget != "scale":
+        return "can show whole documents only with a scale"
+    return ""
 
 
 def parse_scale(text: str) -> tuple[float, float]:

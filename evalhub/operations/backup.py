@@ -111,7 +111,8 @@ def _columns(cursor: Any, table: str) -> list[str]:
 
 
 def _write_table(archive: zipfile.ZipFile, cursor: Any, table: str) -> list[str]:
-    columns, rows = _columns(cursor, table), bytearray()
+    columns = _columns(cursor, table)
+    rows = bytearray()
     with archive.open(f"tables/{table}", "w", force_zip64=True) as member:
         with (
             connection.wrap_database_errors,

@@ -120,7 +120,8 @@ def post(
     **body: Any,
 ) -> Reply:
     """Connects to the very addresses that were checked, and follows no redirect."""
-    parsed, deadline = _parsed(url), time.monotonic() + seconds
+    parsed = _parsed(url)
+    deadline = time.monotonic() + seconds
     headers = {"Host": parsed.netloc.decode(), "Accept-Encoding": "identity", **(headers or {})}
     try:
         with _hanging_up(interruption or Interruption()) as trace:
@@ -160,7 +161,8 @@ def _send(url: httpx.URL, deadline: float, options: dict[str, Any]) -> Reply:
 
 
 def _exchange(url: httpx.URL, deadline: float, options: dict[str, Any]) -> Reply:
-    content, seconds = bytearray(), max(deadline - time.monotonic(), 1)
+    content = bytearray()
+    seconds = max(deadline - time.monotonic(), 1)
     timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
     client = httpx.Client(verify=_tls(), trust_env=False, timeout=timeout)
     with client, client.stream("POST", url, **options) as reply:

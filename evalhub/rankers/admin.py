@@ -8,7 +8,8 @@ from evalhub.rankers.rankings import as_it_stands
 
 @admin.register(Ranker, site=site)
 class RankerAdmin(ListOfPages):
-    page_route, add_route = "ranker", "new-ranker"
+    page_route = "ranker"
+    add_route = "new-ranker"
     list_display = ["page", "project", "predicts", "created", "verdict"]
     list_filter = [("project", VisibleChoices)]
     empty_hint = "Train one on documents with references or judgments, to rank new ones without."

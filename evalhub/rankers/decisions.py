@@ -55,7 +55,9 @@ class Evidence(NamedTuple):
             raise InputError(f"{ranker} has no such evaluation.")
         if not evaluations.is_current(evaluation):
             raise InputError(f"{evaluation} is stale. {evaluations.STALE}")
-        return cls(*(ranker.sign * np.array(evaluation.points[x]) for x in cls._fields))
+        predicted = np.array(evaluation.points["predicted"])
+        actual = np.array(evaluation.points["actual"])
+        return cls(ranker.sign * predicted, ranker.sign * actual)
 
 
 def decide(
@@ -63,7 +65,8 @@ def decide(
 ) -> tuple[float | None, str]:
     """The threshold in the label's points, and a sentence. A top share is of the `merits` or, if
     there are none to compare, of held-out documents."""
-    things, label = f"{ranker.level}s", ranker.summary["label"]
+    things = f"{ranker.level}s"
+    label = ranker.summary["label"]
     if rule.quality is not None:
         return _promise(ranker, rule, unusual)
     if rule.threshold is not None:
@@ -71,25 +74,24 @@ def decide(
             rule.threshold,
             f"Accepts {things} with a predicted {label} of {rule.threshold:g} or better.",
         )
-    top, among = (
-        rule.top or DEFAULT_TOP,
-        "of the batch" if merits is not None else f"of held-out {things}",
-    )
+    top = rule.top or DEFAULT_TOP
+    among = "of the batch" if merits is not None else f"of held-out {things}"
     merits = Evidence.of(ranker, rule).predicted if merits is None else merits
-    return ranker.sign * thresholds.for_share(
-        merits, top / 100
-    ), f"Accepts the top {top:g}% {among}."
+    threshold = ranker.sign * thresholds.for_share(merits, top / 100)
+    return threshold, f"Accepts the top {top:g}% {among}."
 
 
 def _promise(ranker: Ranker, rule: Rule, unusual: bool) -> tuple[float | None, str]:
     assert rule.quality is not None
-    evidence, things = Evidence.of(ranker, rule), f"{ranker.level}s"
+    evidence = Evidence.of(ranker, rule)
+    things = f"{ranker.level}s"
     promise = thresholds.Promise(ranker.sign * rule.quality, rule.risk / 100, rule.confidence / 100)
     claim = (
         f"at most {rule.risk:g}% of accepted {things} are worse than {ranker.summary['label']} "
         f"{rule.quality:g}, with {rule.confidence:g}% confidence"
     )
-    threshold, count = thresholds.for_promise(*evidence, promise), len(evidence.actual)
+    threshold = thresholds.for_promise(*evidence, promise)
+    count = len(evidence.actual)
     if unusual and rule.evaluation is None:
         reason = f"the batch is unlike the training data. Calibrate on labelled {things} like it"
     elif count < promise.fewest:
@@ -103,7 +105,9 @@ def _promise(ranker: Ranker, rule: Rule, unusual: bool) -> tuple[float | None, s
 
 def trade_off(ranker: Ranker, rule: Rule, merits: Array) -> list[dict[str, Any]]:
     """For each top percentage of a batch: its threshold, and how held-out documents did."""
-    evidence, merits, points = Evidence.of(ranker, rule), np.sort(merits), []
+    evidence = Evidence.of(ranker, rule)
+    merits = np.sort(merits)
+    points = []
     for top in range(1, 101):
         threshold = thresholds.for_share(merits, top / 100)
         above = evidence.actual[evidence.predicted >= threshold]

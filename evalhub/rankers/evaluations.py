@@ -13,7 +13,8 @@ STALE = "Its references, labels or inputs have changed since. Evaluate it again.
 
 def inputs_of(ranker: Ranker, submission: Submission) -> str:
     """No name is part of it, so renaming leaves an evaluation current."""
-    corpus, label = submission.corpus, ranker.recipe["label"]
+    corpus = submission.corpus
+    label = ranker.recipe["label"]
     if metric := metrics_for(corpus).get(label):
         scores = [one.pk for one in current_scores(corpus, [submission]) if one.metric == label]
         labels: object = scores, metric.higher_is_better

@@ -55,7 +55,9 @@ class Inputs:
     def __init__(
         self, submission: Submission, recipe: Recipe, columns: Sequence[str], round_trip: bool
     ) -> None:
-        self.submission, self.corpus, self.level = submission, submission.corpus, recipe.level
+        self.submission = submission
+        self.corpus = submission.corpus
+        self.level = recipe.level
         if not self.corpus.has_source:
             raise InputError(f"A ranker reads the source text, and {self.corpus} has none.")
         self.others = self._others(recipe.pseudo_references)
@@ -70,7 +72,8 @@ class Inputs:
 
     @classmethod
     def for_ranker(cls, ranker: Ranker, submission: Submission) -> "Inputs":
-        corpus, summary = submission.corpus, ranker.summary
+        corpus = submission.corpus
+        summary = ranker.summary
         if corpus.project_id != ranker.project_id:
             raise InputError(f"{ranker} and {corpus} are in different projects.")
         require_languages(submission, ranker.source_language, ranker.target_language)
@@ -99,7 +102,7 @@ class Inputs:
         if other.version.system_id == self.submission.version.system_id:
             return "it is the ranked system"
         human = other.version.system.is_human or other.digest in self._reference_digests
-        return "it is a human translation" * human
+        return "it is a human translation" if human else ""
 
     def _column(self, name: str) -> Array:
         if column := self.submission.feature_columns.filter(name=name).first():
@@ -123,7 +126,8 @@ class Inputs:
         return fingerprint(*texts, *columns)
 
     def documents(self) -> Documents:
-        corpus, size = self.corpus, self.corpus.segment_count
+        corpus = self.corpus
+        size = self.corpus.segment_count
         names = [
             f"{name!r} (number {n})" for n, name in corpus.documents.values_list("number", "name")
         ]

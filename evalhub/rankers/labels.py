@@ -51,7 +51,8 @@ def _by_metric(submission: Submission, label: str, level: str, units: Array) -> 
         raise InputError(f"{submission} has no {label} scores.")
     metric = metrics_for(corpus)[label]
     sums = sum_by(units, segment_statistics(scores[label], corpus), units.max() + 1)
-    statistics, scored = sums[:, :-1], sums[:, -1] > 0
+    statistics = sums[:, :-1]
+    scored = sums[:, -1] > 0
     values = (metric.score if level == "document" else metric.segment_score)(statistics)
     return Quality(
         np.where(scored & metric.defined(statistics), values, np.nan), statistics, metric

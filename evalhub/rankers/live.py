@@ -26,9 +26,11 @@ class Answer(TypedDict):
 def rank(ranker: Ranker, given: Sequence[dict[str, Any]], rule: decisions.Rule) -> Answer:
     """In the order given. Each has a `source` and a `translation`, as lists of segments."""
     names = [one.get("name") or str(number) for number, one in enumerate(given, 1)]
-    documents, model = _documents(ranker, given, names), files.loaded(ranker)
+    documents = _documents(ranker, given, names)
+    model = files.loaded(ranker)
     table = model.measure(documents)
-    predicted, shifts = model.predict(table), model.shifts(table.values)
+    predicted = model.predict(table)
+    shifts = model.shifts(table.values)
     threshold, decision = decisions.decide(ranker, rule, None, bool(shifts))
     lowest = np.inf if threshold is None else ranker.sign * threshold
     ranks = np.argsort(np.lexsort((-ranker.sign * predicted, table.faults))) + 1
@@ -74,12 +76,11 @@ def _documents(ranker: Ranker, given: Sequence[dict[str, Any]], names: list[str]
     if ALL in systems:
         systems = sorted({name for one in given for name in one.get("pseudo_references", ())})
     round_trip = "back-translation" in ranker.summary["families"]
+    numbered = [f"{name!r} (number {n})" for n, name in enumerate(names, 1)]
     return Documents(
         column("source"),
         column("translation"),
-        documents=np.repeat(
-            [f"{name!r} (number {n})" for n, name in enumerate(names, 1)], sizes
-        ).tolist(),
+        documents=np.repeat(numbered, sizes).tolist(),
         pseudo_references={name: column("pseudo_references", name) for name in systems},
         back_translation=column("back_translation") if round_trip else None,
         columns={name: column("features", name) for name in ranker.summary["columns"]},

@@ -76,7 +76,8 @@ def ranker_page(request: Request, ranker: int) -> HttpResponse:
 
 def evaluation_page(request: Request, evaluation: int) -> HttpResponse:
     found = visible(request, Evaluation, evaluation)
-    result, label = found.result, found.result["label"]
+    result = found.result
+    label = found.result["label"]
     pairs = list(zip(found.points["predicted"], found.points["actual"], strict=True))
     curve = [(point["documents"], point["vbleu_delta"]) for point in result["learning_curve"]]
     context = {
@@ -133,9 +134,11 @@ def _posted_rule(ranking: Ranking, request: Request) -> Rule:
 
 
 def _decision(ranking: Ranking) -> dict[str, Any]:
-    ranker, points = ranking.ranker, ranking.trade_off
+    ranker = ranking.ranker
+    points = ranking.trade_off
     line = [(point["top"], point["quality"]) for point in points if point["quality"] is not None]
-    across, up = "Share of the batch accepted, %", f"Mean {ranker.summary['label']}"
+    across = "Share of the batch accepted, %"
+    up = f"Mean {ranker.summary['label']}"
     return {
         "top": max(1, round(100 * ranking.accepted / ranking.size)),
         "chart": line and plot(across, up, line=line, span=[0, 100]),

@@ -17,7 +17,8 @@ def contest(holder: Ranker, challenger: ranking.Ranker, plan: Plan) -> tuple[boo
     """Both predict the challenger's training documents, each without having learnt from them."""
     sample = challenger.sample
     theirs = np.concatenate([_unflattered(holder, one) for one in plan.inputs])[challenger.units]
-    old, new = sample.correlation(theirs), sample.correlation(challenger.held_out)
+    old = sample.correlation(theirs)
+    new = sample.correlation(challenger.held_out)
     figures = f"correlation with the label {new:.3f} against {old:.3f}"
     better = new > old + _LEAST_GAIN and sample.prefers(challenger.held_out, theirs)
     outcome = "Took over from" if better else "Did not clearly beat"

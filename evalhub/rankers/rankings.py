@@ -53,7 +53,9 @@ def as_it_stands(ranking: Ranking) -> Ranking:
     if ranking.complete and has_lost_evidence(ranking):
         ranking.trade_off = [point | {"quality": None} for point in ranking.trade_off]
         if ranking.rule["quality"] is not None:
-            ranking.threshold, ranking.accepted, ranking.decision = None, 0, _WITHDRAWN
+            ranking.threshold = None
+            ranking.accepted = 0
+            ranking.decision = _WITHDRAWN
     return ranking
 
 
@@ -88,7 +90,8 @@ def require_complete(ranking: Ranking) -> None:
 
 def set_rule(ranking: Ranking, rule: Rule) -> None:
     """Until the ranking is complete the rule only waits."""
-    ranker, ranking.rule = ranking.ranker, asdict(rule)
+    ranker = ranking.ranker
+    ranking.rule = asdict(rule)
     decisions.Evidence.of(ranker, rule)  # refuses an evaluation that is not there
     if ranking.complete:
         merits = number_columns(ranking.predictions.values("merit"), ["merit"])[0]
@@ -128,7 +131,8 @@ def described(
     ranking: Ranking, rows: Sequence[Prediction], first_rank: int, why: bool = True
 ) -> list[Ranked]:
     """Consecutive rows of `predictions`."""
-    accepted, names = ranking.accepted, _document_names(ranking, [x.number for x in rows])
+    accepted = ranking.accepted
+    names = _document_names(ranking, [x.number for x in rows])
     reasons: list[Any] = [[]] * len(rows)
     if why and rows:
         features = np.array([np.frombuffer(row.features, "<f8") for row in rows])
@@ -172,8 +176,9 @@ def document_numbers_of(ranking: Ranking, numbers: list[int]) -> dict[int, int]:
 
 
 def notes_on(ranking: Ranking) -> list[str]:
-    things, counted = f"{ranking.ranker.level}s", ranking.predictions
-    found = [unusual(ranking.shifts)] * bool(ranking.shifts)
+    things = f"{ranking.ranker.level}s"
+    counted = ranking.predictions
+    found = [unusual(ranking.shifts)] if ranking.shifts else []
     if _is_another_system(ranking):
         found.append("The ranker was trained on another system's output.")
     if faulty := counted.filter(fault__gt=0).count():

@@ -46,7 +46,8 @@ def follow_rename(row: object, old_name: str) -> None:
 
 
 def _follow(ranker: Ranker, renamed: _Renaming) -> None:
-    recipe, corpora = ranker.recipe, [one["corpus"] for one in ranker.trained_on]
+    recipe = ranker.recipe
+    corpora = [one["corpus"] for one in ranker.trained_on]
     recipe["on"] = [renamed.output(name, corpora) for name in recipe["on"]]
     recipe["pseudo_references"] = list(map(renamed.version, recipe["pseudo_references"]))
     recipe["training_data"] = list(map(renamed.corpus, recipe["training_data"]))

@@ -1,3 +1,4 @@
+import math
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -75,7 +76,8 @@ def rank(
     ranker: Ranker, submission: Submission, rule: Rule | None = None
 ) -> tuple[Ranking, list[Job]]:
     """The same inputs are ranked once. Without a `rule`, that of an earlier ranking holds."""
-    corpus, inputs = submission.corpus, Inputs.for_ranker(ranker, submission).fingerprint
+    corpus = submission.corpus
+    inputs = Inputs.for_ranker(ranker, submission).fingerprint
     size = corpus.document_count if ranker.level == "document" else corpus.segment_count
     earlier = ranker.rankings.filter(submission=submission).values_list("rule", flat=True).first()
     ranking, _ = Ranking.objects.select_for_update().get_or_create(
@@ -86,13 +88,16 @@ def rank(
     )
     if rule:
         rankings.set_rule(ranking, rule)
-    most = 0 if ranking.complete else 1 if jobs.are_kept_here() else MOST_PARTS
-    parts = min(-(-corpus.segment_count // PART_SEGMENTS), most)
+    if ranking.complete:
+        return ranking, []
+    most = 1 if jobs.are_kept_here() else MOST_PARTS
+    parts = min(math.ceil(corpus.segment_count / PART_SEGMENTS), most)
+    title = f"Rank {submission}"
     return ranking, [
         jobs.enqueue(
             ranker.project,
             "rank",
-            f"Rank {submission}" + f", part {part + 1} of {parts}" * (parts > 1),
+            f"{title}, part {part + 1} of {parts}" if parts > 1 else title,
             quick=corpus.is_small,
             ranking=ranking.pk,
             part=part,

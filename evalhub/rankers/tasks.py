@@ -1,5 +1,6 @@
 """The jobs that train, evaluate and rank."""
 
+import math
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -34,7 +35,8 @@ def train(
     if must_win and project.rankers.filter(name=name, trained_on=plan.provenance()).exists():
         return "Nothing that it learns from has changed, so there is no new version."
     trained, fields = plan.train(report)
-    promoted, verdict = True, ""
+    promoted = True
+    verdict = ""
     if must_win:
         promoted, verdict = contest(services.find_ranker(project, name), trained, plan)
     for inputs in plan.inputs:  # text that was deleted meanwhile was read as empty
@@ -44,11 +46,13 @@ def train(
 
 
 def evaluate(report: Progress, ranker: int, submission: int) -> None:
-    stored, output = get_or_fail(Ranker, ranker), get_or_fail(Submission, submission)
+    stored = get_or_fail(Ranker, ranker)
+    output = get_or_fail(Submission, submission)
     labels.bring_up_to_date(output, stored.recipe["label"])
     inputs = evaluations.inputs_of(stored, output)  # first, so that a change meanwhile shows
     quality = labels.quality_of(output, stored.recipe["label"], stored.level)
-    model, documents = files.loaded(stored), Inputs.for_ranker(stored, output).documents()
+    model = files.loaded(stored)
+    documents = Inputs.for_ranker(stored, output).documents()
     held_out = HeldOut(model, model.measure(documents, lambda share: report(share / 2)), quality)
     oracle = held_out.oracle()
     result = {
@@ -73,9 +77,8 @@ def evaluate(report: Progress, ranker: int, submission: int) -> None:
             submission=output, defaults={"inputs": inputs, "result": result, "points": points}
         )
         if evaluations.is_current(evaluation):
-            for ranking in stored.rankings.filter(
-                rule__evaluation=evaluation.pk
-            ).select_for_update():
+            promised = stored.rankings.filter(rule__evaluation=evaluation.pk)
+            for ranking in promised.select_for_update():
                 rankings.set_rule(ranking, Rule(**ranking.rule))
 
 
@@ -90,13 +93,15 @@ def _predict(report: Progress, found: Ranking, part: int, parts: int) -> None:
     inputs = Inputs.for_ranker(found.ranker, found.submission)
     if not inputs.are_those_of(found):
         raise InputError("Its pseudo-references or features have changed since. Rank it again.")
-    documents, model = inputs.documents(), files.loaded(found.ranker)
+    documents = inputs.documents()
+    model = files.loaded(found.ranker)
     batches = documents.layout.batches[part::parts]
     for done, positions in enumerate(batches, 1):
         units = np.unique(documents.units[positions])
         if not found.predictions.filter(number=units[0] + 1).exists():
             table = model.measure_batch(documents, positions)
-            merits, features = model.sign * model.predict(table), table.values.astype("<f8")
+            merits = model.sign * model.predict(table)
+            features = table.values.astype("<f8")
             columns = (units + 1, merits, table.faults, table.seen)
             rows = zip(*(x.tolist() for x in columns), map(bytes, features), strict=True)
             fields = "ranking_id number merit fault seen features"
@@ -109,10 +114,11 @@ def _complete(ranking_id: int) -> None:
     ranking = Ranking.objects.select_for_update().get(pk=ranking_id)
     if ranking.complete or ranking.predictions.count() < ranking.size:
         return
-    spread = range(1, ranking.size + 1, -(-ranking.size // _ROWS_FOR_SHIFTS))
+    spread = range(1, ranking.size + 1, math.ceil(ranking.size / _ROWS_FOR_SHIFTS))
     stored = ranking.predictions.filter(number__in=spread).order_by("number")
     rows = np.array([np.frombuffer(x, "<f8") for x in stored.values_list("features", flat=True)])
-    ranking.shifts, ranking.complete = files.learner_of(ranking.ranker).shifts(rows), True
+    ranking.shifts = files.learner_of(ranking.ranker).shifts(rows)
+    ranking.complete = True
     ranking.notes = rankings.notes_on(ranking)
     ranking.save()
     rule = Rule(**ranking.rule)

@@ -34,13 +34,16 @@ class Plan:
     def __init__(self, project: Project, recipe: Recipe) -> None:
         if not recipe.on or recipe.level not in LEVELS or recipe.method not in METHODS:
             raise InputError("A ranker needs a version to train on, a level and a method.")
-        self.project, self.recipe, submissions = project, recipe, recipe.submissions(project)
+        self.project = project
+        self.recipe = recipe
+        submissions = recipe.submissions(project)
         first = submissions[0].corpus
         self.languages = {"source": first.source_language, "output": first.target_language}
         for submission in submissions:
             require_languages(submission, *self.languages.values())
             labels.check_label(submission.corpus, recipe.label)
-        self.columns, round_trip = self._columns(submissions), self._round_trip(submissions)
+        self.columns = self._columns(submissions)
+        round_trip = self._round_trip(submissions)
         self.inputs = [Inputs(one, recipe, self.columns, round_trip) for one in submissions]
         self.outside = [named(project.corpora.all(), name) for name in recipe.training_data]
         for corpus in self.outside:
@@ -96,7 +99,8 @@ class Plan:
         return Labelled(inputs.documents(), quality, _reference(inputs.corpus))
 
     def _fields(self, trained: ranking.Ranker) -> dict[str, Any]:
-        label, own = self.recipe.label, {one.corpus.pk for one in self.inputs}
+        label = self.recipe.label
+        own = {one.corpus.pk for one in self.inputs}
         summary = {
             "label": labels.labels_of(self.inputs[0].corpus)[label],
             "simulated": any(labels.is_simulated(one.submission, label) for one in self.inputs),
@@ -137,16 +141,16 @@ class Plan:
 
 def _text_in(corpus: Corpus, languages: dict[str, str]) -> dict[str, StoredColumn]:
     """The corpus's human text for each of the ranker's sides, whichever way round it is."""
-    columns = [
-        (corpus.source_language, _source(corpus)),
-        (corpus.target_language, _reference(corpus)),
-    ]
-    return {
-        side: column
-        for side, wanted in languages.items()
-        for language, column in (columns if side == "output" else columns[::-1])
-        if column is not None and same_language(language, wanted)
-    }
+    source = (corpus.source_language, _source(corpus))
+    target = (corpus.target_language, _reference(corpus))
+    candidates = {"source": (source, target), "output": (target, source)}
+    found = {}
+    for side, wanted in languages.items():
+        for language, column in candidates[side]:
+            if column is not None and same_language(language, wanted):
+                found[side] = column
+                break
+    return found
 
 
 def _source(corpus: Corpus) -> StoredColumn | None:

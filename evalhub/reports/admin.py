@@ -35,7 +35,8 @@ from evalhub.reports.models import Channel, Notice, Report
 
 @admin.register(Report, site=site)
 class ReportAdmin(ListOfPages):
-    page_route, add_route = "report", "new-report"
+    page_route = "report"
+    add_route = "new-report"
     list_display = ["page", "project", "created", "downloads", "remove"]
     list_filter = [("project", VisibleChoices)]
     empty_hint = "Make one now, or have a schedule send one every week."
@@ -151,7 +152,8 @@ def new_report(request: Request, project: Project) -> HttpResponse:
 
 
 def report_page(request: Request, report: int) -> HttpResponseBase:
-    found, kind = visible(request, Report, report), request.GET.get("type")
+    found = visible(request, Report, report)
+    kind = request.GET.get("type")
     return (
         download(files.report_file(found, kind))
         if kind in files.TYPES

@@ -69,7 +69,9 @@ def _mail(delivery: Delivery) -> None:
 
 def _post(delivery: Delivery) -> None:
     """Signed as the Standard Webhooks specification says. Chat services show the `text`."""
-    notice, key, now = delivery.notice, f"msg_{delivery.key.hex}", str(int(time.time()))
+    notice = delivery.notice
+    key = f"msg_{delivery.key.hex}"
+    now = str(int(time.time()))
     data = {"project": notice.project.name, "url": settings.SITE_URL + notice.path}
     data |= {"html": notice.report.html} if notice.report else {}
     text = "\n".join([notice.text, *_summary(notice)])

@@ -50,7 +50,8 @@ def _queue(notice: Notice, channel: Channel) -> Job:
 
 @transaction.atomic
 def send_test(channel: Channel) -> Job:
-    text, path = f"This is a test for {channel}.", reverse("admin:index")
+    text = f"This is a test for {channel}."
+    path = reverse("admin:index")
     notice = channel.project.notices.create(
         kind=Notice.Kind.TEST, about=uuid.uuid4().hex, text=text, path=path
     )

@@ -42,7 +42,8 @@ def _next(schedule: Schedule) -> str:
 
 @admin.register(Schedule, site=site)
 class ScheduleAdmin(ListOfPages):
-    page_route, add_route = "schedule", "new-schedule"
+    page_route = "schedule"
+    add_route = "new-schedule"
     list_display = ["page", "project", "when", "next"]
     empty_hint = (
         "Have EvalHub fetch, score and report by itself, and tell you when an engine gets worse."
@@ -66,7 +67,8 @@ class ScheduleForm(forms.ModelForm):
 
 def _settings_page(request: Request, schedule: Schedule, title: str) -> HttpResponse:
     form: Any = ScheduleForm(request.POST or None, instance=schedule)
-    project, verb = schedule.project, "Changed" if schedule.pk else "Added"
+    project = schedule.project
+    verb = "Changed" if schedule.pk else "Added"
     form.fields["corpora"].queryset = project.corpora.all()
     form.fields["engines"].queryset = Engine.objects.filter(system__project=project).select_related(
         "system"

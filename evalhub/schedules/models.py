@@ -120,4 +120,6 @@ class Run(InProject):
 
     @property
     def state(self) -> str:
-        return "running" if not self.finished else "failed" if self.problems else "done"
+        if not self.finished:
+            return "running"
+        return "failed" if self.problems else "done"

@@ -88,10 +88,8 @@ def _begin_step(run: Run) -> None:
                 call()
         except InputError as refusal:
             run.problems.append(str(refusal))
-            text, path = (
-                f"The schedule {schedule} failed: {refusal}",
-                reverse("schedule", args=[schedule.pk]),
-            )
+            text = f"The schedule {schedule} failed: {refusal}"
+            path = reverse("schedule", args=[schedule.pk])
             announce(
                 schedule.project,
                 Notice.Kind.FAILED_JOB,

@@ -42,7 +42,8 @@ def chosen_for(corpus: Corpus) -> Version | None:
 
 def offer(submission: Submission) -> None:
     """A corpus follows the glossaries of one system: the first to bring one, or the chosen."""
-    version, followed = submission.version, chosen_for(submission.corpus)
+    version = submission.version
+    followed = chosen_for(submission.corpus)
     if followed and followed.system == version.system and version.glossary.exists():
         submission.sets_terms = True
         submission.save(update_fields=["sets_terms"])

@@ -30,12 +30,15 @@ def _numbers(texts: list[str]) -> list[list[int]]:
 
 
 def _compared(first: object, second: object) -> int:
-    return 0 if first == second else 1 if first > second else -1  # type: ignore[operator]
+    if first == second:
+        return 0
+    return 1 if first > second else -1  # type: ignore[operator]
 
 
 def _against(version: Version, other: Version) -> int:
     """As `_by_label`. A date that was only the day of the upload says less than a label does."""
-    by_date, by_label = _compared(version.date, other.date), _by_label(version.label, other.label)
+    by_date = _compared(version.date, other.date)
+    by_label = _by_label(version.label, other.label)
     if version.ordered_by == Version.OrderedBy.DATE:
         return by_date or by_label
     return by_label or (min(by_date, 0) if other.ordered_by == Version.OrderedBy.DATE else 0)

@@ -117,14 +117,16 @@ class SubmissionWriter(ColumnWriter):
         submission = self.submission
         codes = str(self.codes_digest) if carries_codes or self.codes_digest.has_text else ""
         if self.is_new:
-            submission.digest, submission.codes_digest = str(self.digest), codes
+            submission.digest = str(self.digest)
+            submission.codes_digest = codes
             submission.save(update_fields=["digest", "codes_digest"])
             glossaries.offer(submission)
         elif submission.digest != str(self.digest):
             raise self._conflict("text")
         elif codes and not submission.codes_digest:
             self.gained_codes = self.codes_digest.has_text
-            submission.codes_digest, submission.checked_against = codes, ""
+            submission.codes_digest = codes
+            submission.checked_against = ""
             submission.save(update_fields=["codes_digest", "checked_against"])
         elif codes and codes != submission.codes_digest:
             raise self._conflict("inline codes")

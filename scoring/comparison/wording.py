@@ -39,11 +39,13 @@ def _ngrams(words: list[str]) -> set[Phrase]:
 
 def gained_and_lost(references: Words, old: Words, new: Words) -> tuple[list[Count], list[Count]]:
     """Reference n-grams of up to three words, by the net number of segments that have them."""
-    gained, lost = Counter[Phrase](), Counter[Phrase]()
+    gained = Counter[Phrase]()
+    lost = Counter[Phrase]()
     for wanted, before, after in zip(references, old, new, strict=True):
         if before != after:
             right = _ngrams(wanted)
-            had, has = right & _ngrams(before), right & _ngrams(after)
+            had = right & _ngrams(before)
+            has = right & _ngrams(after)
             gained.update(has - had)
             lost.update(had - has)
     return _top(gained - lost), _top(lost - gained)
@@ -75,7 +77,8 @@ def accuracy_by_frequency(
     def by_band(counts: Counter[str]) -> Array:
         return np.bincount(bands, [counts[word] for word in frequency], len(FREQUENCIES))
 
-    wanted, scores = by_band(frequency), []
+    wanted = by_band(frequency)
+    scores = []
     for output in outputs:
         offered = by_band(Counter(word for words in output for word in words))
         matched = wanted - by_band(
@@ -87,7 +90,8 @@ def accuracy_by_frequency(
 
 
 def _unmatched(wanted: list[str], output: list[str]) -> list[str]:
-    left, missed = Counter(output), []
+    left = Counter(output)
+    missed = []
     for word in wanted:
         if left.get(word):
             left[word] -= 1
@@ -113,11 +117,10 @@ def missed_salient_words(references: Words, output: Words, documents: Sequence[i
     words, counts, owners, sizes = (list(column) for column in zip(*rows, strict=True))
     ids = WHITESPACE(words).ids
     corpus = salience.from_documents([(np.repeat(ids, counts), np.repeat(owners, counts))])
-    weights, has = (
-        corpus.weights(ids, np.array(counts), np.array(sizes)).tolist(),
-        list(offered.values()),
-    )
-    missed, weight = Counter[str](), dict.fromkeys(words, 0.0)
+    weights = corpus.weights(ids, np.array(counts), np.array(sizes)).tolist()
+    has = list(offered.values())
+    missed = Counter[str]()
+    weight = dict.fromkeys(words, 0.0)
     for word, count, owner, salient in zip(words, counts, owners, weights, strict=True):
         if (
             word not in has[owner]
@@ -134,7 +137,8 @@ def missed_salient_words(references: Words, output: Words, documents: Sequence[i
 
 def differences(old: str, new: str) -> tuple[list[Piece], list[Piece]]:
     """Both texts in runs, with the words marked that the other lacks."""
-    before, after = pieces_of(old), pieces_of(new)
+    before = pieces_of(old)
+    after = pieces_of(new)
     if len(before) + len(after) > _LONGEST_DIFF:
         return [{"text": old, "changed": True}], [{"text": new, "changed": True}]
     steps = SequenceMatcher(str.isspace, before, after, autojunk=False).get_opcodes()

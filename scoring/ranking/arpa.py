@@ -15,7 +15,8 @@ _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 def write(model: Estimate, file: IO[bytes]) -> None:
     words = [word.encode() for word in model.vocabulary]
-    letters, sizes = np.frombuffer(b"".join(words), np.uint8), np.array(list(map(len, words)))
+    letters = np.frombuffer(b"".join(words), np.uint8)
+    sizes = np.array(list(map(len, words)))
     starts = offsets_of(sizes)
     counts = "".join(f"ngram {n}={len(ends)}\n" for n, ends in enumerate(model.ends, 1))
     file.write(f"\\data\\\n{counts}".encode())
@@ -40,7 +41,8 @@ def _put_logarithm(value: float, out: Array, at: int) -> int:
         if place != 3:
             out[at + place] = _ZERO + digits % 10
             digits //= 10
-    out[at], out[at + 3] = _MINUS, _POINT
+    out[at] = _MINUS
+    out[at + 3] = _POINT
     return at + 10
 
 
@@ -53,7 +55,8 @@ def _format(
         at = _put_logarithm(probabilities[row], out, at)
         separator = _TAB
         for word in ngrams[row]:
-            out[at], separator = separator, _SPACE
+            out[at] = separator
+            separator = _SPACE
             at += 1
             for letter in range(starts[word], starts[word + 1]):
                 out[at] = letters[letter]

@@ -59,7 +59,9 @@ class Documents:
         options: Options | None = None,
     ) -> None:
         self.layout = TestSet([], options, sources=sources, documents=documents)
-        self.sources, self.outputs, self.back_translation = sources, outputs, back_translation
+        self.sources = sources
+        self.outputs = outputs
+        self.back_translation = back_translation
         self.pseudo_references = dict(pseudo_references or {})
         self.columns = {name: np.asarray(values, float) for name, values in (columns or {}).items()}
         self.level = level
@@ -113,12 +115,11 @@ class Chunk:
     """Some whole documents, read and tokenised once for all features."""
 
     def __init__(self, documents: Documents, positions: Array) -> None:
-        self.documents, self.positions = documents, positions
+        self.documents = documents
+        self.positions = positions
         self.units, self.unit_of = np.unique(documents.units[positions], return_inverse=True)
-        self.source, self.output = (
-            Side(self.read(documents.sources)),
-            Side(self.read(documents.outputs)),
-        )
+        self.source = Side(self.read(documents.sources))
+        self.output = Side(self.read(documents.outputs))
         self.sides = dict(zip(SIDES, (self.source, self.output), strict=True))
 
     @cached_property

@@ -24,7 +24,8 @@ from scoring.text.tokenisers import CHARACTERS, Tokeniser
 
 Named = tuple[str, str, Array]
 """A feature's family, its name, and its value for each unit."""
-EMPTY, UNTRANSLATED = 1, 2
+EMPTY = 1
+UNTRANSLATED = 2
 FAULTS = {EMPTY: "Part of it has no translation.", UNTRANSLATED: "It copies its source."}
 _LETTERS = Tokeniser(lambda c: WORD if unicodedata.category(c)[0] in "LM" else SPACE)
 _CAPITALS = Tokeniser(lambda c: ALONE if c.isupper() else SPACE)
@@ -95,7 +96,8 @@ def _lengths(chunk: Chunk) -> Iterator[Named]:
 
 def _perplexities(chunk: Chunk, memory: Memory, halves: Array) -> Iterator[Named]:
     for side, text in chunk.sides.items():
-        models, logs = memory.language_models[side], np.empty(len(halves))
+        models = memory.language_models[side]
+        logs = np.empty(len(halves))
         for half, model in enumerate(models):
             mine = halves % len(models) == half
             lines = spaced(text.texts.lines, lowercase=False) if model.cased else text.spaced
@@ -108,7 +110,8 @@ class _Pair(Batch):
     """Text against a stand-in for its reference."""
 
     def __init__(self, hypotheses: Texts, reference: Texts) -> None:
-        self.hypotheses, self.references = hypotheses, [reference]
+        self.hypotheses = hypotheses
+        self.references = [reference]
 
 
 def _similarity(chunk: Chunk, metric: Metric, text: Texts, other: Texts) -> Array:
@@ -126,7 +129,8 @@ def _agreement(chunk: Chunk) -> Iterator[Named]:
     chunk.require(
         available, f"pseudo-reference from {' or '.join(chunk.documents.pseudo_references)}"
     )
-    options, named = chunk.documents.layout.options, {}
+    options = chunk.documents.layout.options
+    named = {}
     for metric in (bleu := Bleu(options), Chrf(options)):
         name = f"{metric.label} against other systems"
         scores = np.ma.masked_invalid(
@@ -144,7 +148,8 @@ def _agreement(chunk: Chunk) -> Iterator[Named]:
 def _round_trip(chunk: Chunk) -> Iterator[Named]:
     if (lines := chunk.documents.back_translation) is None:
         return
-    source, back = chunk.source.plain, Side(chunk.read(lines)).plain
+    source = chunk.source.plain
+    back = Side(chunk.read(lines)).plain
     nothing_to_translate = chunk.sums(chunk.output.texts.present) == 0
     chunk.require((chunk.sums(back.present) > 0) | nothing_to_translate, "back-translation")
     for metric in (Bleu(Options(tokeniser="none")), Chrf()):
@@ -197,8 +202,10 @@ def _surface(chunk: Chunk) -> Iterator[Named]:
 
 
 def _style(chunk: Chunk, side: str) -> dict[str, Array]:
-    texts, tokens = chunk.sides[side].plain, chunk.sides[side].tokens
-    words, units = chunk.sums(tokens.lengths), np.repeat(chunk.unit_of, tokens.lengths)
+    texts = chunk.sides[side].plain
+    tokens = chunk.sides[side].tokens
+    words = chunk.sums(tokens.lengths)
+    units = np.repeat(chunk.unit_of, tokens.lengths)
     distinct = np.unique(tokens.ids + units.astype(np.uint64), return_index=True)[1]
     return {
         "segment length (log)": chunk.means(np.log1p(tokens.lengths)),

@@ -12,7 +12,8 @@ from scoring.arrays import Array, ratio
 from scoring.errors import InputError
 
 MARKERS = ("<unk>", "<s>", "</s>")
-BEGIN, END = 1, 2
+BEGIN = 1
+END = 2
 MAX_WORDS = 50_000_000
 FIXED_DISCOUNTS = (0.5, 1.0, 1.5)
 """For text too small or too odd to estimate them from."""
@@ -76,7 +77,8 @@ def _count(text: Array, words: int, highest: int) -> Iterator[Order]:
     """An n-gram is the number of the one before it and a word, so each order needs one sort."""
     nothing = np.zeros(words, np.int32)
     yield Order(np.arange(words, dtype=np.int32), nothing, nothing, np.zeros(words, np.int64))
-    ending_here, places = text.copy(), np.arange(words, len(text), dtype=np.int32)
+    ending_here = text.copy()
+    places = np.arange(words, len(text), dtype=np.int32)
     for length in range(2, highest + 1):
         places = places[text[places - (length - 2)] != BEGIN]
         if not len(places):

@@ -16,9 +16,11 @@ class LanguageModel:
     """An ARPA or KenLM binary file. One that is `cased` is given text with its capitals."""
 
     def __init__(self, path: Path, cased: bool = False) -> None:
-        self.path, self.cased = path, cased
+        self.path = path
+        self.cased = cased
         config = kenlm.Config()
-        config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+        config.show_progress = False
+        config.arpa_complain = kenlm.ARPALoadComplain.NONE
         try:
             self._model = kenlm.Model(str(path), config)
         except (OSError, UnicodeDecodeError) as error:  # its message quotes the file's bytes

@@ -35,7 +35,8 @@ class Sample:
 
     def centre(self, values: Array) -> Array:
         """Less the mean of each row's corpus."""
-        table, sizes = values.reshape(len(values), -1), np.bincount(self.groups)
+        table = values.reshape(len(values), -1)
+        sizes = np.bincount(self.groups)
         means = ratio(sum_by(self.groups, table, len(sizes)), sizes[:, None])
         return np.asarray((table - means[self.groups]).reshape(values.shape))
 
@@ -51,7 +52,8 @@ class Sample:
         return bool(gains.mean() > gains.std() / np.sqrt(len(gains)))
 
     def correlation(self, predictions: Array) -> float:
-        guessed, true = self.centre(predictions), self.centre(self.labels)
+        guessed = self.centre(predictions)
+        true = self.centre(self.labels)
         return float(ratio(guessed @ true, np.linalg.norm(guessed) * np.linalg.norm(true)))
 
     @cached_property
@@ -79,7 +81,8 @@ def _ridge(sample: Sample, penalty: float, curve: Learner | None = None) -> list
     """A line, and then perhaps a `curve` through what it leaves unexplained."""
     from sklearn.linear_model import ridge_regression
 
-    terms, alpha = sample.standardised[0], penalty * len(sample.labels)
+    terms = sample.standardised[0]
+    alpha = penalty * len(sample.labels)
     line = _line(sample, ridge_regression(terms, sample.centre(sample.labels), alpha))
     left_over = sample.centre(sample.labels - line.predict(sample.rows))
     return [line, *(curve(replace(sample, labels=left_over)) if curve else [])]

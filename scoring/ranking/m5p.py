@@ -40,12 +40,13 @@ def fit(rows: Array, labels: Array, smooth: bool = True) -> Trees:
     root = _grow(rows, labels, _SETTLED * labels.std(), least)
     nodes = list(_walk(root, []))
     number = {id(node): at for at, (node, _) in enumerate(nodes)}
+    children = [[number[id(child)] for child in node.children] for node, _ in nodes]
     return Trees(
         np.zeros(1, np.int64),
         np.array([node.feature for node, _ in nodes]),
         np.array([node.threshold for node, _ in nodes], float),
-        np.array([[number[id(c)] for c in node.children] or [LEAF] * 2 for node, _ in nodes]),
-        np.array([_smoothed(node, above * smooth) for node, above in nodes]),
+        np.array([pair or [LEAF, LEAF] for pair in children]),
+        np.array([_smoothed(node, above if smooth else []) for node, above in nodes]),
     )
 
 
@@ -68,8 +69,10 @@ def _best_split(rows: Array, labels: Array, least: int) -> tuple[int, float] | N
     """The one that most reduces the labels' standard deviation."""
     size = len(labels)
     order = np.argsort(rows, axis=0, kind="stable")
-    values, sorted_labels = np.take_along_axis(rows, order, 0), labels[order] - labels.mean()
-    sums, squares = sorted_labels.cumsum(axis=0), (sorted_labels**2).cumsum(axis=0)
+    values = np.take_along_axis(rows, order, 0)
+    sorted_labels = labels[order] - labels.mean()
+    sums = sorted_labels.cumsum(axis=0)
+    squares = (sorted_labels**2).cumsum(axis=0)
     left = np.arange(1, size)[:, None]
     spread = np.sqrt(np.abs(left * squares[:-1] - sums[:-1] ** 2))
     spread += np.sqrt(np.abs((size - left) * (squares[-1] - squares[:-1]) - sums[:-1] ** 2))
@@ -97,11 +100,15 @@ def _linear(rows: Array, labels: Array, tested: set[int]) -> _Node:
 
 def _regression(rows: Array, labels: Array, kept: list[int]) -> tuple[_Node, int]:
     """With the place in `kept` of the term whose loss would cost least."""
-    means, scales = rows[:, kept].mean(axis=0), rows[:, kept].std(axis=0)
-    terms, target = (rows[:, kept] - means) / scales, labels - labels.mean()
+    means = rows[:, kept].mean(axis=0)
+    scales = rows[:, kept].std(axis=0)
+    terms = (rows[:, kept] - means) / scales
+    target = labels - labels.mean()
     inverse = np.linalg.inv(terms.T @ terms + 1e-6 * np.eye(len(kept)))
-    slopes, weights = inverse @ (terms.T @ target), np.zeros(rows.shape[1] + 1)
-    weights[kept], weights[-1] = slopes / scales, labels.mean() - means @ (slopes / scales)
+    slopes = inverse @ (terms.T @ target)
+    weights = np.zeros(rows.shape[1] + 1)
+    weights[kept] = slopes / scales
+    weights[-1] = labels.mean() - means @ (slopes / scales)
     node = _Node(len(labels), weights, float((target - terms @ slopes).std()), len(kept) + 1)
     return node, int((slopes**2 / inverse.diagonal()).argmin()) if kept else 0
 

@@ -44,7 +44,8 @@ def delta_avg(ranked: Array) -> float:
     """Of true values in the ranking's order (Callison-Burch and others, 2012)."""
     size = len(ranked)
     means = np.cumsum(ranked) / np.arange(1, size + 1)
-    parts, total = np.arange(2, size // 2 + 1), 0.0
+    parts = np.arange(2, size // 2 + 1)
+    total = 0.0
     # Many numbers of parts give parts of one width, and so share a running sum.
     widths, starts = np.unique(size // parts[::-1], return_index=True)
     for width, counts in zip(widths, np.split(parts[::-1], starts[1:]), strict=True):
@@ -56,9 +57,12 @@ def measure(predicted: Array, quality: Quality, words: Array) -> Measures:
     """`words` weigh the predictions in TE."""
     from scipy.stats import spearmanr
 
-    sign, actual = quality.sign, quality.values
-    order, ideal = best_first(sign * predicted), best_first(sign * actual)
-    parts, ideal_parts = np.array_split(order, QUANTILES), np.array_split(ideal, QUANTILES)
+    sign = quality.sign
+    actual = quality.values
+    order = best_first(sign * predicted)
+    ideal = best_first(sign * actual)
+    parts = np.array_split(order, QUANTILES)
+    ideal_parts = np.array_split(ideal, QUANTILES)
     hits = [int(np.isin(a, b).sum()) for a, b in zip(parts, ideal_parts, strict=True)]
     tops = [quality.overall(np.concatenate(parts[: n + 1])) for n in range(QUANTILES)]
     varied = np.ptp(predicted) > 0 and np.ptp(actual) > 0
@@ -77,7 +81,8 @@ def measure(predicted: Array, quality: Quality, words: Array) -> Measures:
 def of_constant(value: float, quality: Quality, words: Array) -> Measures:
     """A constant ranks nothing, so it is given what chance gives on average."""
     found = measure(np.full(len(words), value), quality, words)
-    found["racc"], found["quantile_racc"] = 1 / QUANTILES, [1 / QUANTILES] * QUANTILES
+    found["racc"] = 1 / QUANTILES
+    found["quantile_racc"] = [1 / QUANTILES] * QUANTILES
     found["top_scores"] = [quality.overall()] * QUANTILES
     found["vbleu_delta"] = found["delta_avg"] = 0.0
     return found

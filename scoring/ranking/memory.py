@@ -22,11 +22,14 @@ from scoring.text.tokenisers import Tokens
 
 TrainingData = Sequence[Mapping[str, Lines]]
 """Corpora, each with its aligned lines by side: `source`, `output` or both."""
-COVERED, GOOD, POOR = 1, 4, 16
-"""The first half's bits in the n-gram sets. The second's are twice these."""
+# The first half's bits in the n-gram sets. The second's are twice these.
+COVERED = 1
+GOOD = 4
+POOR = 16
 EXAMPLES = 100
 _EXAMPLE_SHARE = 0.2
-_UNSEEN, _IN_OUTSIDE_DATA = -1, RUNS
+_UNSEEN = -1
+_IN_OUTSIDE_DATA = RUNS
 
 
 @dataclass
@@ -48,9 +51,11 @@ class Memory:
 
     def locate(self, chunk: Chunk) -> tuple[Array, Array]:
         """Which half each segment is compared with, and which units the ranker has seen."""
-        origins, weights = self._origins(chunk), chunk.source.tokens.lengths
+        origins = self._origins(chunk)
+        weights = chunk.source.tokens.lengths
         documents = chunk.documents.layout.documents[chunk.positions]
-        documents, own = documents - documents[0], weights * ((origins >= 0) & (origins < RUNS))
+        documents = documents - documents[0]
+        own = weights * ((origins >= 0) & (origins < RUNS))
         first, second = (np.bincount(documents, own * (origins % 2 == half)) for half in (0, 1))
         by_chance = np.bincount(documents, chunk.source.keys >> np.uint64(63)) % 2
         halves = np.where(first == second, by_chance, first > second).astype(np.uint8)
@@ -78,7 +83,8 @@ def build(
     }
     targets = chain(training.text("output"), training.text("output", human=True))
     labelled = np.concatenate([training.keys, *(text.keys for text, _ in targets)])
-    ngrams, models = {}, {}
+    ngrams = {}
+    models = {}
     for side in SIDES:
         own = list(training.text(side, human=True))
         other = _Outside(outside, side, labelled)
@@ -124,7 +130,8 @@ class _Outside:
     """One side of the training data, less any row with a line that the ranker learns from."""
 
     def __init__(self, corpora: TrainingData, side: str, labelled: Array) -> None:
-        self.corpora, self.side = [one for one in corpora if side in one], side
+        self.corpora = [one for one in corpora if side in one]
+        self.side = side
         self.labelled = labelled
 
     def _batches(self) -> Iterator[tuple[Side, Array]]:

@@ -68,7 +68,8 @@ PARTS: dict[str, type[Part]] = {"Linear": Linear, "Trees": Trees, "Kernel": Kern
 
 def reined(values: Array, low: Array, high: Array, slack: float) -> Array:
     """Values outside the range are drawn to within a share of its width, and keep their order."""
-    inside, room = values.clip(low, high), slack * (high - low)
+    inside = values.clip(low, high)
+    room = slack * (high - low)
     return np.asarray(inside + room * ratio(values - inside, room + np.abs(values - inside)))
 
 

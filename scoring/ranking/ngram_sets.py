@@ -32,7 +32,8 @@ class NgramSets(NamedTuple):
         found = np.empty((*wanted.shape, ORDERS))
         for order, (keys, lines, _) in enumerate(ngrams_of(tokens)):
             known, places = search(self.keys, keys)
-            marks, lines = self.marks[places], lines[known]
+            marks = self.marks[places]
+            lines = lines[known]
             for row, bits in zip(found, wanted, strict=True):
                 row[:, order] = np.bincount(lines, marks & bits[lines] > 0, len(bits))
         return found
@@ -49,11 +50,14 @@ def search(table: Array, keys: Array) -> tuple[Array, Array]:
 def ngrams_of(tokens: Tokens) -> Iterator[tuple[Array, Array, Array]]:
     """For each order, the n-grams' keys, lines and last tokens."""
     lines = np.repeat(np.arange(len(tokens.lengths)), tokens.lengths)
-    ends, keys = np.arange(len(lines)), tokens.ids
+    ends = np.arange(len(lines))
+    keys = tokens.ids
     for _ in range(ORDERS):
         yield keys, lines, ends
         longer = ends + 1 < tokens.offsets[lines + 1]
-        ends, keys, lines = ends[longer] + 1, keys[longer], lines[longer]
+        ends = ends[longer] + 1
+        keys = keys[longer]
+        lines = lines[longer]
         keys = ((keys << np.uint64(29) | keys >> np.uint64(35)) ^ tokens.ids[ends]) * _MULTIPLIER
 
 

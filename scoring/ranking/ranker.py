@@ -53,7 +53,8 @@ class Ranker:
     """Which of the training documents each of those rows is."""
 
     def measure(self, documents: Documents, report: Progress = lambda _: None) -> FeatureTable:
-        parts, batches = [], documents.layout.batches
+        parts = []
+        batches = documents.layout.batches
         for positions in batches:
             units = np.unique(documents.units[positions])
             parts.append((units, self.measure_batch(documents, positions)))
@@ -82,7 +83,8 @@ class Ranker:
 
     def explain(self, rows: Array) -> list[list[Reason]]:
         """The features that move each prediction most."""
-        typical, count = np.median(self.sample.rows, axis=0), len(self.names)
+        typical = np.median(self.sample.rows, axis=0)
+        count = len(self.names)
         varied = np.where(np.eye(count, dtype=bool), typical, rows[:, None, :])
         without = self.model.predict(varied.reshape(-1, count)).reshape(len(rows), count)
         effects = self.sign * (self.model.predict(rows)[:, None] - without)
@@ -102,7 +104,8 @@ class Ranker:
 
     def shifts(self, rows: Array) -> list[Shift]:
         """Features whose mean in this batch is far from training's, beyond what chance allows."""
-        batch, training = rows.mean(axis=0), self.sample.rows.mean(axis=0)
+        batch = rows.mean(axis=0)
+        training = self.sample.rows.mean(axis=0)
         distance = ratio(np.abs(batch - training), self.sample.rows.std(axis=0).round(12))
         return [
             {"feature": self.names[at], "batch": float(batch[at]), "training": float(training[at])}

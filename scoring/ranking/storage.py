@@ -23,7 +23,9 @@ _PLAIN = ("names", "families", "sign", "learner", "trials")
 
 def dump(ranker: Ranker, keep_model: Callable[[Path], str]) -> bytes:
     """`keep_model` stores a language model's file, and gives a name to find it by."""
-    memory, model, sample = ranker.memory, ranker.model, ranker.sample
+    memory = ranker.memory
+    model = ranker.model
+    sample = ranker.sample
     groups: dict[str, Any] = {
         "ranker": (
             ranker.held_out,

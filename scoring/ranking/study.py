@@ -44,7 +44,9 @@ class HeldOut:
                 f"An evaluation needs {MIN_DOCUMENTS} labelled documents that the ranker was not "
                 f"trained on, and there are {len(self.rows)}."
             )
-        self.ranker, self.table, self.quality = ranker, table.at(self.rows), quality.at(self.rows)
+        self.ranker = ranker
+        self.table = table.at(self.rows)
+        self.quality = quality.at(self.rows)
         self.predicted = ranker.predict(self.table)
 
     def measures(self, predicted: Array | None = None) -> Measures:
@@ -62,7 +64,8 @@ class HeldOut:
         found: list[Family] = []
         for family in dict.fromkeys(self.ranker.families):
             mine = np.array(self.ranker.families) == family
-            alone, without = self._refit(mine), None if mine.all() else self._refit(~mine)
+            alone = self._refit(mine)
+            without = None if mine.all() else self._refit(~mine)
             found.append({"family": family, "alone": alone, "without": without})
         return found
 

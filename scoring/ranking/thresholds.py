@@ -38,7 +38,8 @@ def for_promise(predicted: Array, actual: Array, promise: Promise) -> float | No
     from scipy.special import bdtr
 
     order = np.argsort(-predicted, kind="stable")
-    ranked, failures = predicted[order], np.cumsum(actual[order] < promise.quality)
+    ranked = predicted[order]
+    failures = np.cumsum(actual[order] < promise.quality)
     cuts = np.flatnonzero(np.r_[ranked[1:] < ranked[:-1], True])
     shown = bdtr(failures[cuts], cuts + 1, promise.risk) <= (1 - promise.confidence) / len(_STARTS)
     reached = []

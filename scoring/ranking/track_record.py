@@ -40,15 +40,18 @@ class TrackRecord(NamedTuple):
         parts = [part for index in range(len(training.corpora)) for part in _fates(training, index)]
         keys, halves, surprises = map(np.concatenate, zip(*parts, strict=True))
         distinct, numbers = np.unique(np.r_[np.uint64(0), keys], return_inverse=True)
-        cells, size = 2 * numbers[1:] + halves, 2 * len(distinct)
+        cells = 2 * numbers[1:] + halves
+        size = 2 * len(distinct)
         merits = np.bincount(cells, surprises, size) / (np.bincount(cells, minlength=size) + _DOUBT)
         return cls(distinct, merits.reshape(-1, 2).astype(np.float32))
 
     def features(self, chunk: Chunk, halves: Array) -> Iterator[tuple[str, Array]]:
         for name, uses in zip(_NAMES, _uses(chunk), strict=True):
             found, places = search(self.keys, uses.keys)
-            merits, units = np.zeros((len(uses.keys), 2)), chunk.unit_of[uses.lines]
-            merits[found, 0], merits[:, 1] = self.merits[places, halves[uses.lines[found]]], 1
+            merits = np.zeros((len(uses.keys), 2))
+            units = chunk.unit_of[uses.lines]
+            merits[found, 0] = self.merits[places, halves[uses.lines[found]]]
+            merits[:, 1] = 1
             yield name, 100 * ratio(*sum_by(units, merits, len(chunk.units)).T)
 
 
@@ -77,7 +80,8 @@ def _fates(training: TrainingSet, index: int) -> Iterator[tuple[Array, Array, Ar
             rows.append(tuple(column[reference.texts.present[uses.lines]] for column in columns))
     for rows in orders:
         keys, halves, agreement, hits = map(np.concatenate, zip(*rows, strict=True))
-        terms, surprises = np.column_stack([np.ones(len(keys)), agreement]), hits.astype(float)
+        terms = np.column_stack([np.ones(len(keys)), agreement])
+        surprises = hits.astype(float)
         for mine in (halves == 0, halves == 1):
             surprises[mine] -= terms[mine] @ np.linalg.lstsq(terms[mine], surprises[mine])[0]
         yield keys, halves, surprises

@@ -63,7 +63,8 @@ class TrainingSet:
         sizes = [len(one.documents) for one in corpora]
         if sizes != [len(one.quality.values) for one in corpora]:
             raise InputError("Give one label for each document.")
-        self.starts, self.groups = offsets_of(sizes), np.repeat(np.arange(len(sizes)), sizes)
+        self.starts = offsets_of(sizes)
+        self.groups = np.repeat(np.arange(len(sizes)), sizes)
         self.chunks: list[tuple[int, Chunk]] = [
             (index, chunk) for index, one in enumerate(corpora) for chunk in one.documents.chunks()
         ]
@@ -96,10 +97,12 @@ class TrainingSet:
     def folds(self) -> Array:
         """Each corpus is cut into runs of documents, since neighbours often share an article.
         Documents with the same source share a fold, in whichever corpus they are."""
-        folds, dealt = np.empty(len(self.labels), np.int64), 0
+        folds = np.empty(len(self.labels), np.int64)
+        dealt = 0
         by_source: dict[int, int] = {}
         for index, one in enumerate(self.corpora):
-            span, layout = slice(*self.starts[index : index + 2]), one.documents.layout
+            span = slice(*self.starts[index : index + 2])
+            layout = one.documents.layout
             document_of = np.empty(len(one.documents), np.int64)
             document_of[one.documents.units] = layout.documents
             keys = self._document_keys(index).tolist()

@@ -99,7 +99,8 @@ def weighted_kappa(parts: Parts) -> float | None:
     """Cohen's kappa with quadratic weights, averaged over pairs of judges by shared items."""
     terms = ((pair, 1, x, y, x**2 + y**2, (x - y) ** 2) for pair, x, y in _pairs(parts))
     _, sums = tally(terms, 5)
-    shared, (mean_x, mean_y, squares, observed) = sums[0], sums[1:] / sums[0]
+    shared = sums[0]
+    (mean_x, mean_y, squares, observed) = sums[1:] / sums[0]
     expected = squares - 2 * mean_x * mean_y
     usable = (shared > 1) & (expected > 1e-9)
     if not usable.any():
@@ -125,7 +126,8 @@ def agreement_with_others(parts: Parts) -> dict[int, float]:
         return judges, 1, x, y, x * x, y * y, x * y
 
     judges, (n, x, y, xx, yy, xy) = tally((terms(*part) for part in _pairable(parts)), 6)
-    own, others = xx - x * x / n, yy - y * y / n
+    own = xx - x * x / n
+    others = yy - y * y / n
     usable = (n > 2) & (own > _NO_SPREAD * xx) & (others > _NO_SPREAD * yy)
     found = (xy - x * y / n)[usable] / np.sqrt((own * others)[usable])
     return dict(zip(judges[usable].tolist(), found.clip(-1, 1).tolist(), strict=True))

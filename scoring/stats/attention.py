@@ -9,12 +9,17 @@ import numpy as np
 
 from scoring.arrays import Array
 
-CARELESS_BELOW, CAREFUL_ABOVE = -1.25, 1.25
-ENOUGH_CHECKS, ENOUGH_SHARED = 4, 20
-"""Fewer checks, or fewer items in common with other judges, are not weighed."""
+CARELESS_BELOW = -1.25
+CAREFUL_ABOVE = 1.25
+# Fewer checks, or fewer items in common with other judges, are not weighed.
+ENOUGH_CHECKS = 4
+ENOUGH_SHARED = 20
 # For a reader: the share of checks that they notice, and how near the end those then fall.
-_CONTROL, _REPEAT = (0.88, 6), (0.75, 3)
-_USUAL_AGREEMENT, _AGREEMENT_SPREAD = 0.5, 0.3  # of Fisher's z
+_CONTROL = (0.88, 6)
+_REPEAT = (0.75, 3)
+# Both in Fisher's z.
+_USUAL_AGREEMENT = 0.5
+_AGREEMENT_SPREAD = 0.3
 _WORST_OPPOSITION = -2
 
 
@@ -43,7 +48,8 @@ def _within(own: Array, centres: Array, distances: Array) -> Array:
 def _log_ratio(ahead: Array, level: Array, count: int, reader: tuple[float, int]) -> float:
     """Each check lies between two places among `count` other answers, as ties leave a range."""
     noticed, sharpness = reader
-    start, end = ahead / (count + 1), (level + 1) / (count + 1)
+    start = ahead / (count + 1)
+    end = (level + 1) / (count + 1)
     if_noticed = ((1 - start) ** sharpness - (1 - end) ** sharpness) / (end - start)
     return float(np.log(noticed * if_noticed + 1 - noticed).sum())
 
@@ -54,7 +60,8 @@ def of_agreement(correlation: float, count: int) -> float:
     >>> [round(of_agreement(r, 50), 1) for r in (-0.5, 0, 0.5)]
     [-4.0, -2.0, 6.3]
     """
-    z, by_chance = np.arctanh(np.clip(correlation, -0.99, 0.99)), 1 / (count - 3)
+    z = np.arctanh(np.clip(correlation, -0.99, 0.99))
+    by_chance = 1 / (count - 3)
     if z < 0:  # neither kind of judge explains this, and it is worse than no agreement
         return of_agreement(0, count) + float(max(z / np.sqrt(by_chance), _WORST_OPPOSITION))
     of_readers = by_chance + _AGREEMENT_SPREAD**2

@@ -41,7 +41,8 @@ def _chance_leads(metric: Aggregate, systems: Sequence[Array], seed: int) -> tup
     # differences by subtraction, at the cost of one test a system instead of one a pair.
     average = sum(systems[1:], systems[0]) / len(systems)
     chance = np.array([swapped_differences(metric, average, units, seed=seed) for units in systems])
-    spreads, largest = np.zeros((len(systems), len(systems))), np.zeros(chance.shape[1])
+    spreads = np.zeros((len(systems), len(systems)))
+    largest = np.zeros(chance.shape[1])
     for index in range(len(systems) - 1):
         differences = np.abs(chance[index + 1 :] - chance[index])
         spread = np.sqrt((differences**2).mean(axis=1, keepdims=True))

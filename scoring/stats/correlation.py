@@ -39,7 +39,8 @@ def pooled(name: str, metric: Array, human: Array, independent: int | None = Non
     if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return Estimate()
     function, variance, lost = _COEFFICIENTS[name]
-    value, count = float(function(x, y).statistic), independent or len(x)
+    value = float(function(x, y).statistic)
+    count = independent or len(x)
     # A perfect ranking of a few systems is easily luck, and the transform cannot show that.
     if count <= lost or abs(value) > 1 - 1e-12:
         return Estimate(value)
@@ -92,7 +93,8 @@ def tie_calibrated_accuracy(metric: Array, human: Array) -> float | None:
     x, y = _paired(metric, human)
     if not len(x):
         return None
-    right, order = np.sign(x) == np.sign(y), np.argsort(np.abs(x))
+    right = np.sign(x) == np.sign(y)
+    order = np.argsort(np.abs(x))
     gains = np.cumsum((y == 0)[order].astype(int) - right[order])
     thresholds = np.diff(np.abs(x)[order], append=np.inf) > 0
     return float((right.sum() + gains[thresholds].max(initial=0)) / len(x))
@@ -105,7 +107,8 @@ def soft_pairwise_accuracy(metric: Array, human: Array, seed: int = SEED) -> flo
     if not shared.any():
         return None
     pairs = np.nan_to_num(np.hstack([x[:, shared], y[:, shared]])).astype(np.float32)
-    random, flipped = np.random.default_rng(seed), np.zeros((RESAMPLES, pairs.shape[1]), np.float32)
+    random = np.random.default_rng(seed)
+    flipped = np.zeros((RESAMPLES, pairs.shape[1]), np.float32)
     for part in np.array_split(pairs, len(pairs) // 2000 + 1):
         flipped += random.integers(2, size=(RESAMPLES, len(part)), dtype=bool) @ part
     # Flipping some signs leaves the sum no lower just when those items add up to 0 or less.
@@ -138,11 +141,13 @@ def permutation_by_item(
     if usable.sum() < 2 or not (np.nanstd(a) and np.nanstd(b)):
         return None
     a, b = (np.nan_to_num((t - np.nanmean(t)) / np.nanstd(t))[usable] for t in (a, b))
-    counts, h = (~np.isnan(h))[usable].sum(axis=1)[:, None], _centred(h)[usable]
+    counts = (~np.isnan(h))[usable].sum(axis=1)[:, None]
+    h = _centred(h)[usable]
     h = h / np.sqrt((h**2).sum(axis=1, keepdims=True))
     # Pearson's three sums are linear in the swaps, so one product gives them for every resample.
     terms_a, terms_b = (np.stack([t, t**2, t * h], axis=-1) for t in (a, b))
-    random, totals = np.random.default_rng(seed), np.zeros((2, 2, resamples + 1))
+    random = np.random.default_rng(seed)
+    totals = np.zeros((2, 2, resamples + 1))
     for start in range(0, len(h), 64):
         rows = slice(start, start + 64)
         swaps = random.integers(2, size=(len(h[rows]), resamples + 1, h.shape[1]), dtype=bool)

@@ -47,7 +47,8 @@ class League:
         contests = self._by_system(totals[..., 1::2], totals[..., 1::2])
         first_wins = totals[..., ::2] / WIN
         wins = self._by_system(first_wins, totals[..., 1::2] - first_wins).sum(axis=-1)
-        strengths, identity = np.zeros(wins.shape), np.eye(self.size)
+        strengths = np.zeros(wins.shape)
+        identity = np.eye(self.size)
         for _ in range(_MOST_STEPS):  # Newton's method
             chances = _chances(strengths)
             slopes = wins - (contests * chances).sum(axis=-1) - _SHRINKAGE * strengths

@@ -125,10 +125,16 @@ def _correlations(
 ) -> list[Correlation]:
     rows: list[Correlation] = []
     for name, table in scores.metrics.items():
-        pair, known = (table, scores.human), ~np.isnan(table + scores.human)
+        pair = (table, scores.human)
+        known = ~np.isnan(table + scores.human)
         # Systems' scores on one item are not independent, so intervals count only the items.
         items = None if level == "system" else int(known.any(axis=1).sum())
-        soft = level == "system" and finest is not None and len(finest.human) > 1
+        soft_accuracy = None
+        if level == "system" and finest is not None and len(finest.human) > 1:
+            soft_accuracy = measures.soft_pairwise_accuracy(finest.metrics[name], finest.human)
+        by_item = None
+        if items:
+            by_item = _coefficients([measures.by_item(one, *pair) for one in COEFFICIENTS])
         rows.append(
             {
                 "metric": name,
@@ -139,15 +145,9 @@ def _correlations(
                 "dropped": int((~np.isnan(scores.human)).sum() - known.sum()),
                 **_coefficients([measures.pooled(one, *pair, items) for one in COEFFICIENTS]),
                 "pairwise_accuracy": measures.pairwise_accuracy(*pair),
-                "soft_pairwise_accuracy": measures.soft_pairwise_accuracy(
-                    finest.metrics[name], finest.human
-                )
-                if soft and finest
-                else None,
+                "soft_pairwise_accuracy": soft_accuracy,
                 "tie_calibrated_accuracy": measures.tie_calibrated_accuracy(*pair),
-                "by_item": _coefficients([measures.by_item(one, *pair) for one in COEFFICIENTS])
-                if items
-                else None,
+                "by_item": by_item,
             }
         )
     return rows

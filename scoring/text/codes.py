@@ -56,7 +56,8 @@ def codes_of(text: str) -> Sequence[Code]:
 
 def joined(texts: Sequence[str], separator: str) -> str:
     """As `str.join`, but the codes are kept."""
-    moved, offset = [], 0
+    moved = []
+    offset = 0
     for text in texts:
         moved += [code._replace(at=code.at + offset) for code in codes_of(text)]
         offset += len(text) + len(separator)
@@ -79,7 +80,8 @@ def code_faults(source: Sequence[Code], output: Sequence[Code]) -> list[str]:
     >>> code_faults(pair, [Code(0, "close", "1"), Code(2, "alone", "2")])
     ['missing <1>', 'added <2/>']
     """
-    wanted, given = _counted(source), _counted(output)
+    wanted = _counted(source)
+    given = _counted(output)
     faults = [f"missing {code}" for code in (wanted - given).elements()]
     faults += [f"added {code}" for code in (given - wanted).elements()]
     # Some formats let pairs overlap, so only what the source nests well must be nested well.
@@ -96,7 +98,8 @@ def _counted(codes: Sequence[Code]) -> Counter[str]:
 
 def code_warnings(segments: Iterable[tuple[int, str, str]]) -> list[str]:
     """From each segment's number, source and translation. A blank one is a fault of its own."""
-    count, example = 0, ""
+    count = 0
+    example = ""
     for number, source, output in segments:
         if output.strip() and (faults := code_faults(codes_of(source), codes_of(output))):
             count += 1
@@ -108,7 +111,8 @@ def _tangled(codes: Sequence[Code]) -> set[str]:
     """The pairs that close before they open, or while a later one is still open."""
     opened = {code.name for code in codes if code.kind == "open"}
     pairs = opened & {code.name for code in codes if code.kind == "close"}
-    tangled, still_open = set(), []
+    tangled = set()
+    still_open = []
     for code in codes:
         if code.name not in pairs or code.kind == "alone":
             continue
@@ -129,7 +133,8 @@ def shown(text: str) -> str:
     >>> shown(with_codes("at nine", [Code(3, "open", "1"), Code(7, "close", "1")]))
     'at <1>nine</1>'
     """
-    parts, start = [], 0
+    parts = []
+    start = 0
     for code in codes_of(text):
         parts += [text[start : code.at], str(code)]
         start = code.at

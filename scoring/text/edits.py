@@ -27,8 +27,10 @@ def _band(rows: int, columns: int) -> tuple[Array, int]:
     band = np.empty((rows + 1, 2), np.int64)
     for row in range(1, rows + 1):
         diagonal = math.floor(row * slope)
-        band[row, 0], band[row, 1] = max(0, diagonal - reach), min(columns + 1, diagonal + reach)
-    band[0, 0], band[0, 1] = max(0, band[1, 0] - 1), band[1, 1]
+        band[row, 0] = max(0, diagonal - reach)
+        band[row, 1] = min(columns + 1, diagonal + reach)
+    band[0, 0] = max(0, band[1, 0] - 1)
+    band[0, 1] = band[1, 1]
     return band, min(columns, 2 * reach + math.ceil(slope)) + 4
 
 
@@ -40,7 +42,8 @@ def _fill_row(
 
     A stored row starts with one unreachable cell, and is unreachable past its band.
     """
-    first, stop = band[row, 0], band[row, 1]
+    first = band[row, 0]
+    stop = band[row, 1]
     lag = first - band[row - 1, 0]
     left = _UNREACHABLE
     diagonal = table[above, lag]
@@ -71,14 +74,18 @@ def _cell(table: Array, band: Array, row: int, column: int) -> int:
 @njit(cache=True)
 def _align(table: Array, band: Array, hyp: Array, ref: Array) -> tuple[Array, Array, Array]:
     """Which words on each side are wrong, and the hypothesis position after each reference word."""
-    hyp_wrong, ref_wrong = np.ones(len(hyp), np.bool_), np.ones(len(ref), np.bool_)
+    hyp_wrong = np.ones(len(hyp), np.bool_)
+    ref_wrong = np.ones(len(ref), np.bool_)
     after = np.zeros(len(ref) + 1, np.int64)
-    row, column = len(hyp), len(ref)
+    row = len(hyp)
+    column = len(ref)
     while row > 0 and column > 0:
-        cost, same = _cell(table, band, row, column), hyp[row - 1] == ref[column - 1]
+        cost = _cell(table, band, row, column)
+        same = hyp[row - 1] == ref[column - 1]
         after[column] = row
-        if cost == _cell(table, band, row - 1, column - 1) + (not same):
-            row, column = row - 1, column - 1
+        if cost == _cell(table, band, row - 1, column - 1) + (0 if same else 1):
+            row -= 1
+            column -= 1
             hyp_wrong[row] = ref_wrong[column] = not same
         elif cost == _cell(table, band, row - 1, column) + 1:
             row -= 1
@@ -100,14 +107,17 @@ def _shifted_cost(
     ahead: Array, behind: Array, band: Array, hyp: Array, ref: Array, window: tuple[int, int, int]
 ) -> int:
     first, pivot, stop = window
-    above, source = first, pivot
+    above = first
+    source = pivot
     for row in range(first + 1, stop + 1):
         if source == stop:
             source = first
         below = len(hyp) + 1 + (row & 1)  # the two spare rows
         _fill_row(ahead, above, below, band, row, hyp[source], ref)
-        above, source = below, source + 1
-    cost, cells = _UNREACHABLE, band[stop, 1] - band[stop, 0]
+        above = below
+        source = source + 1
+    cost = _UNREACHABLE
+    cells = band[stop, 1] - band[stop, 0]
     for cell in range(cells):
         rest = behind[uint64(len(hyp) - stop), uint64(cells - cell)]
         cost = min(cost, ahead[uint64(above), uint64(cell + 1)] + rest)
@@ -133,11 +143,9 @@ def _candidates(
                     continue
                 for column in range(at, at + size + 1):
                     if column == at or after[column] != after[column - 1]:
-                        found[count, 0], found[count, 1], found[count, 2] = (
-                            start,
-                            size,
-                            after[column],
-                        )
+                        found[count, 0] = start
+                        found[count, 1] = size
+                        found[count, 2] = after[column]
                         count += 1
                 if count >= budget:
                     return count
@@ -149,13 +157,17 @@ def _best_shift(
     ahead: Array, behind: Array, band: Array, hyp: Array, ref: Array, shifts: Array
 ) -> tuple[int, tuple[int, int, int]]:
     """The cheapest shift; of equals the longest, then the earliest by source, then by target."""
-    best, chosen = (_UNREACHABLE, 0, 0, 0), (0, 0, 0)
+    best = (_UNREACHABLE, 0, 0, 0)
+    chosen = (0, 0, 0)
     for index in range(len(shifts)):
-        start, size, target = shifts[index, 0], shifts[index, 1], shifts[index, 2]
+        start = shifts[index, 0]
+        size = shifts[index, 1]
+        target = shifts[index, 2]
         window = _window(start, size, target, len(hyp))
         rank = (_shifted_cost(ahead, behind, band, hyp, ref, window), -size, start, target)
         if rank < best:
-            best, chosen = rank, window
+            best = rank
+            chosen = window
     return best[0], chosen
 
 
@@ -170,10 +182,12 @@ def _rotate(words: Array, window: tuple[int, int, int]) -> None:
 @njit(cache=True)
 def _line_edits(hyp: Array, ref: Array, found: Array) -> int:
     band, width = _band(len(hyp), len(ref))
-    mirrored_band, mirrored_ref = len(ref) + 1 - band[::-1, ::-1].copy(), ref[::-1].copy()
+    mirrored_band = len(ref) + 1 - band[::-1, ::-1].copy()
+    mirrored_ref = ref[::-1].copy()
     ahead = np.full((len(hyp) + 3, width), _UNREACHABLE, np.int32)
     behind = ahead.copy()
-    shifts, budget = 0, _MAX_CANDIDATES
+    shifts = 0
+    budget = _MAX_CANDIDATES
     while True:
         _fill_table(ahead, band, hyp, ref, len(hyp))
         distance = _cell(ahead, band, len(hyp), len(ref))

@@ -63,15 +63,19 @@ def clipped_matches(
     ref_keys = np.empty(len(ref_slots), np.uint64)
     hyp_keys = np.empty(_longest(hyp_offsets), np.uint64)
     for line in range(len(counts)):
-        hyp_start, ref_start = hyp_offsets[line], ref_offsets[line]
-        hyp_size, ref_size = hyp_offsets[line + 1] - hyp_start, ref_offsets[line + 1] - ref_start
+        hyp_start = hyp_offsets[line]
+        ref_start = ref_offsets[line]
+        hyp_size = hyp_offsets[line + 1] - hyp_start
+        ref_size = ref_offsets[line + 1] - ref_start
         bits = _table_bits(ref_size)
         for order in range(min(orders, hyp_size)):
             carry = uint64(0) - uint64(order > 0)  # a unigram starts from an empty key
             for at in range(uint64(max(ref_size - order, 0))):
                 key = _extended(ref_keys[at] & carry, ref[uint64(ref_start + order) + at])
                 slot = _slot(table, key, bits)
-                ref_keys[at], ref_slots[at], table[slot] = key, slot, key
+                ref_keys[at] = key
+                ref_slots[at] = slot
+                table[slot] = key
                 unused[slot] += 1
             found = 0
             for at in range(uint64(hyp_size - order)):
@@ -84,7 +88,8 @@ def clipped_matches(
                 matched[order, token] |= hit
                 found += matched[order, token]
             for at in range(uint64(max(ref_size - order, 0))):
-                table[ref_slots[at]], unused[ref_slots[at]] = 0, 0
+                table[ref_slots[at]] = 0
+                unused[ref_slots[at]] = 0
             counts[line, order] = found
             if found == 0:
                 break
@@ -113,13 +118,17 @@ def shared_matches(
     before it in its line. Returns, for each token, the matched share of the n-grams that end
     there, summed over orders, and how often the reference side has its word.
     """
-    shares, in_reference = np.zeros(len(ids)), np.zeros(len(ids), np.int64)
-    keys, slots = np.zeros(len(ids), np.uint64), np.zeros(len(ids), np.uint64)
+    shares = np.zeros(len(ids))
+    in_reference = np.zeros(len(ids), np.int64)
+    keys = np.zeros(len(ids), np.uint64)
+    slots = np.zeros(len(ids), np.uint64)
     table = np.zeros(1 << _table_bits(_longest(offsets)), np.uint64)
     counts = np.zeros((len(table), 2), np.int32)
     for group in range(len(offsets) - 1):
-        start, end = offsets[group], offsets[group + 1]
-        span, bits = slice(start, end), _table_bits(end - start)
+        start = offsets[group]
+        end = offsets[group + 1]
+        span = slice(start, end)
+        bits = _table_bits(end - start)
         for order in range(orders):
             _enter(ids[span], depths[span], order, keys[span], slots[span], table, bits)
             for at in range(start, end):
@@ -131,5 +140,7 @@ def shared_matches(
                     clipped = min(counts[slots[at], 0], counts[slots[at], 1])
                     shares[at] += clipped / counts[slots[at], sides[at]]
             for at in range(start, end):
-                table[slots[at]], counts[slots[at], 0], counts[slots[at], 1] = 0, 0, 0
+                table[slots[at]] = 0
+                counts[slots[at], 0] = 0
+                counts[slots[at], 1] = 0
     return shares, in_reference

@@ -39,7 +39,9 @@ def scan(
     count = 0
     token = _SEED
     for line in range(len(bounds) - 1):
-        start, end, before = bounds[line] - bounds[0], bounds[line + 1] - bounds[0], count
+        start = bounds[line] - bounds[0]
+        end = bounds[line + 1] - bounds[0]
+        before = count
         while start < end and kinds[codes[start]] == SPACE:
             start += 1
         while start < end and kinds[codes[end - 1]] == SPACE:

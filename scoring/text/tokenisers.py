@@ -54,7 +54,8 @@ class Tokeniser:
         if self.rewrite:
             lines = self.rewrite(lines)
         bounds = offsets_of(np.fromiter(map(len, lines), np.int64, len(lines)))
-        lengths, parts = np.empty(len(lines), np.int64), [np.empty(0, np.uint64)]
+        lengths = np.empty(len(lines), np.int64)
+        parts = [np.empty(0, np.uint64)]
         cuts = np.searchsorted(bounds, np.arange(0, bounds[-1] + 1, _PIECE)).tolist()
         for start, stop in pairwise([*cuts, len(lines)]):
             text = "".join(lines[start:stop])

@@ -48,12 +48,16 @@ class Glossary:
 
     def terms_in(self, words: Sequence[str]) -> list[Phrase]:
         """From the left, the longest first, so that "orden del día" is not also "orden"."""
-        found, at = [], 0
+        found = []
+        at = 0
         while at < len(words):
             choices = (tuple(words[at : at + size]) for size in self._lengths.get(words[at], ()))
             term = next((choice for choice in choices if choice in self.targets), ())
-            found += [term] * bool(term)
-            at += len(term) or 1
+            if term:
+                found.append(term)
+                at += len(term)
+            else:
+                at += 1
         return found
 
     def uses(self, term: Phrase, words: Sequence[str]) -> int:

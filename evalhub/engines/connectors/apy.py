@@ -43,7 +43,8 @@ class Apy(HttpConnector):
     @cached_property
     def _pair(self) -> str:
         """Asked for a variety that it lacks, APy gives the plain language without a word."""
-        target, plain = self.target, self.target.partition("_")[0]
+        target = self.target
+        plain = self.target.partition("_")[0]
         if target != plain and target not in self._installed_targets():
             tag = variety(self.wanted)
             if "-" in tag and tag not in _UNMARKED:

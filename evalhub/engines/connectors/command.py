@@ -20,7 +20,8 @@ class Command(Connector):
     """Reads lines and writes as many. Apertium moves words across a single line break, so a blank
     line comes between segments unless the configuration says `blank_lines = false`."""
 
-    batch_texts, batch_bytes = 500, 1_000_000
+    batch_texts = 500
+    batch_bytes = 1_000_000
 
     def __init__(self, engine: Engine, source: str, target: str) -> None:
         super().__init__(engine, source, target)

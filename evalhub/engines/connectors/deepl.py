@@ -9,7 +9,8 @@ from scoring import InputError
 class DeepL(HttpConnector):
     """A request holds 50 texts and 128 KiB at most."""
 
-    batch_texts, at_once = 50, 2
+    batch_texts = 50
+    at_once = 2
 
     def source_code(self, language: langcodes.Language) -> str:
         return DEEPL.source(language)

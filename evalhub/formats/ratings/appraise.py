@@ -117,7 +117,8 @@ def _reason_to_drop(cells: list[str], reading: Reading) -> str:
 def _timed_rating(file: InputFile, cells: list[str], line: int) -> _Timed:
     """After the score come, if the task has them: the document, spans, remarks, and two times."""
     judge, system, item, kind = cells[:4]
-    score, rest = number(file, cells[6], "score", line), cells[7:]
+    score = number(file, cells[6], "score", line)
+    rest = cells[7:]
     rating = Rating(system, item, judge, "da", score, line, KINDS[kind.upper()] or "")
     if _has_documents(cells):
         rating.document = re.sub(r"#bad\d*", "", cells[7])

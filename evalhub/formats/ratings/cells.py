@@ -74,7 +74,8 @@ def _span(span: dict[str, Any]) -> dict[str, Any]:
 
 def _place(span: dict[str, Any]) -> tuple[int | None, int | None]:
     """EvalHub's `end` follows the last character. Appraise's `end_i` is the last character."""
-    start, end = span.get("start", span.get("start_i")), span.get("end", span.get("end_i"))
+    start = span.get("start", span.get("start_i"))
+    end = span.get("end", span.get("end_i"))
     if not (isinstance(start, int) and isinstance(end, int)):
         return None, None
     return start, end if "end" in span else end + 1

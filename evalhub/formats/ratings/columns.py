@@ -57,12 +57,15 @@ def header_score(cells: list[str]) -> int:
     """How many different roles the row names."""
     short = [cell for cell in cells if len(cell) < 100]
     roles = set(map(usual_role, short)) - {""}
-    return len(roles) + any(_ONE_JUDGE.fullmatch(plain(cell)) for cell in short)
+    names_a_judge = any(_ONE_JUDGE.fullmatch(plain(cell)) for cell in short)
+    return len(roles) + 1 if names_a_judge else len(roles)
 
 
 class Columns:
     def __init__(self, file: InputFile, headings: Sequence[str], roles: list[str]) -> None:
-        self.file, self.headings, self.roles = file, list(headings), roles
+        self.file = file
+        self.headings = list(headings)
+        self.roles = roles
         self.scores = [ScoreColumn(at) for at, role in enumerate(roles) if role == "score"]
 
     @classmethod
@@ -156,7 +159,8 @@ def _roles(headings: Sequence[str], chosen: dict[int, str]) -> list[str]:
 
 def _chosen(file: InputFile, headings: Sequence[str]) -> dict[int, str]:
     """The roles that `hints.columns` gives, each to a heading, a number or a range of numbers."""
-    folded, chosen = [heading.strip().casefold() for heading in headings], {}
+    folded = [heading.strip().casefold() for heading in headings]
+    chosen = {}
     for choice in file.hints.columns:
         role, _, column = (part.strip().casefold() for part in choice.partition("="))
         if role not in ROLES or not column:

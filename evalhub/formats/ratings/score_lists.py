@@ -112,7 +112,9 @@ def _named_scores(file: InputFile, rows: Iterator[Cells]) -> Iterator[Rating]:
 
 def _bare_scores(file: InputFile, rows: Iterator[Cells], size: int) -> Iterator[Rating]:
     """An empty line is a gap, unless the corpus has no segment left for it."""
-    lines, scores, is_filled = array("i"), array("d"), bytearray()
+    lines = array("i")
+    scores = array("d")
+    is_filled = bytearray()
     for line, cells in _without_captions(file, rows):
         score = score_or_gap(file, "".join(cells), line)
         lines.append(line)

@@ -19,14 +19,18 @@ Row = dict[str, str]
 
 class TableReader:
     def __init__(self, file: InputFile, reading: Reading, columns: Columns) -> None:
-        self.file, self.reading, self.columns = file, reading, columns
+        self.file = file
+        self.reading = reading
+        self.columns = columns
         # A row with a document and no segment is about all of that document.
         wanted = ["system", "judge"] + ([] if "document" in columns.roles else ["segment"])
         self.required = [role for role in wanted if role in columns.roles]
 
     def ratings(self, rows: Iterable[Cells]) -> Iterator[Rating]:
-        headings, roles = self.columns.headings, self.columns.roles
-        blank, width = dict.fromkeys([*ROLES, *roles], ""), len(headings)
+        headings = self.columns.headings
+        roles = self.columns.roles
+        blank = dict.fromkeys([*ROLES, *roles], "")
+        width = len(headings)
         for line, cells in rows:
             if len(cells) != width:
                 cells = self._fitted(cells, line)

@@ -102,7 +102,8 @@ class PreferenceTable(RatingTable):
         first, second, number, points = self._contests
         met = (first == min(old.pk, new.pk)) & (second == max(old.pk, new.pk))
         of_old = points[met] if old.pk < new.pk else WIN - points[met]
-        at, size = np.searchsorted(self.numbers, number[met]), len(self.numbers)
+        at = np.searchsorted(self.numbers, number[met])
+        size = len(self.numbers)
         return item_means([(at, of_old)], size), item_means([(at, WIN - of_old)], size)
 
 

@@ -45,7 +45,8 @@ def judge_reports(table: RatingTable) -> list[JudgeReport]:
     agreement = agreement_with_others(Spool(part.rated(part.comparable) for part in table.parts))
     scales = JudgeScales(Spool(part.rated(~part.control) for part in table.parts))
     constant = scales.judges[scales.spreads == 0]
-    sign, medians = 1 if table.mean.higher_is_better else -1, _median_seconds(table.parts)
+    sign = 1 if table.mean.higher_is_better else -1
+    medians = _median_seconds(table.parts)
     worst = table.protocol.low if sign > 0 else table.protocol.high
     ids, totals = tally((_terms(part, sign, worst) for part in table.parts), len(_Sums._fields))
     sums = dict(zip(ids.tolist(), map(_Sums._make, totals.T.tolist()), strict=True))
@@ -93,7 +94,8 @@ def _evidence_of_checks(parts: Iterable[RatingBatch], sign: int) -> dict[int, fl
     found = {}
     for judge, own in _first_scores(parts, np.unique(judges)):
         rows = np.flatnonzero(judges == judge)
-        controls, repeats = rows[is_control[rows] == 1], rows[is_control[rows] == 0]
+        controls = rows[is_control[rows] == 1]
+        repeats = rows[is_control[rows] == 0]
         scores = again[controls], firsts[repeats], again[repeats]
         found[judge] = attention.of_checks(sign * own, *scores)
     return found
@@ -129,7 +131,8 @@ def _median_seconds(parts: Iterable[RatingBatch]) -> dict[int, float]:
     found, (counts,) = tally(((keys(part), 1) for part in parts), 1)
     judges, starts = np.unique(found // _TENTHS, return_index=True)
     reached = offsets_of(counts.astype(int))
-    first, last = reached[starts], np.append(reached[starts][1:], reached[-1]) - 1
+    first = reached[starts]
+    last = np.append(reached[starts][1:], reached[-1]) - 1
     middles = [(first + last) // 2, (first + last + 1) // 2]
     seconds = found[np.searchsorted(reached, middles, "right") - 1] % _TENTHS / 10
     return dict(zip(judges.tolist(), seconds.mean(axis=0).tolist(), strict=True))

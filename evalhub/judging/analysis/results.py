@@ -161,7 +161,8 @@ def changes_between(corpus: Corpus, old: Submission, new: Submission) -> Iterato
 
 
 def _result(table: RatingTable, submissions: list[Submission]) -> CriterionResult:
-    protocol, leagues = table.protocol, table.leagues(submissions)
+    protocol = table.protocol
+    leagues = table.leagues(submissions)
     rated = Spool(x.rated(x.comparable & x.counted(table.included)) for x in table.parts)
     return {
         "low": protocol.low,
@@ -188,7 +189,8 @@ def _notes(table: RatingTable, leagues: list[list[Submission]]) -> Iterator[str]
 
 def _systems(table: RatingTable, leagues: list[list[Submission]]) -> list[SystemResult]:
     """League by league, best first."""
-    errors, found = table.errors(), []
+    errors = table.errors()
+    found = []
     sign = -1 if table.mean.higher_is_better else 1
     for number, league in enumerate(leagues, 1):
         latest: dict[int, Submission] = {}
@@ -204,7 +206,8 @@ def _systems(table: RatingTable, leagues: list[list[Submission]]) -> list[System
 def _entry(
     table: RatingTable, submission: Submission, league: int, cluster: int, errors: Counter[str]
 ) -> SystemResult:
-    means, domains = table.means(submission), table.corpus.domains
+    means = table.means(submission)
+    domains = table.corpus.domains
     mean, low, high = table.estimate(submission)
     pair = table.protocol.widget == "pair"  # a preference has no scale to standardise
     z = (None,) * 3 if pair else table.estimate_of(table.summed(table.means(submission, "z")))

@@ -38,7 +38,8 @@ def overview(campaign: Campaign) -> Overview:
 
 
 def _standing(judge: Judge, has_work: bool) -> Standing:
-    share, latest = judge.done, judge.last_active
+    share = judge.done
+    latest = judge.last_active
     if has_work and judge.is_at_work:
         firsts = max(judge.share - judge.firsts - judge.skipped, 1)
         share += firsts + checks.expected(firsts, judge.campaign.checks)

@@ -32,10 +32,15 @@ class RatingTable:
     """It holds a few numbers for each judged segment. The judgments themselves are spooled."""
 
     def __init__(self, corpus: Corpus, criteria: Sequence[Criterion], judges: list[Judge]) -> None:
-        self.corpus, self.criteria, self.judges = corpus, criteria, judges
+        self.corpus = corpus
+        self.criteria = criteria
+        self.judges = judges
         first = criteria[0]
-        self.name, self.protocol, self.share = first.name, first.protocol, first.share
-        self.mean, self.parts = Mean(self.protocol.higher_is_better), Spool(ratings_of(criteria))
+        self.name = first.name
+        self.protocol = first.protocol
+        self.share = first.share
+        self.mean = Mean(self.protocol.higher_is_better)
+        self.parts = Spool(ratings_of(criteria))
         self.included = [judge.pk for judge in judges if not judge.excluded]
         self.scales = JudgeScales(Spool(x.rated(x.counted(self.included)) for x in self.parts))
         self.simulated = any(one.simulated and one.pk in self.scales.judges for one in judges)
@@ -84,7 +89,8 @@ class RatingTable:
 
     def side_by_side(self, old: Submission, new: Submission) -> tuple[Array, Array]:
         """Their `means`, only where they can be compared."""
-        before, after = self.means(old), self.means(new)
+        before = self.means(old)
+        after = self.means(new)
         both = before[:, 1:] * after[:, 1:]
         return before * both, after * both
 

@@ -165,7 +165,8 @@ class Intake:
         file: str,
     ) -> None:
         """`criteria` and `judges` go by their campaign's name and their own, as the file has it."""
-        self.criteria, self.judges = criteria, judges
+        self.criteria = criteria
+        self.judges = judges
         self.plain = campaigns.get(PLAIN_CAMPAIGN)
         # An import is listed under one campaign, and its answers name it in all of them.
         listed_under = self.plain or next(iter(campaigns.values()))

@@ -102,7 +102,8 @@ def _as_sets(panels: list[list[int]]) -> list[set[int]]:
 
 
 def _check_panels(file: InputFile, criterion: Criterion, item: JudgedItem) -> None:
-    protocol, count = criterion.protocol, len(item.panels)
+    protocol = criterion.protocol
+    count = len(item.panels)
     if not item.answers:
         is_whole = protocol.widget == "pair" and count == 1
     elif protocol.widget == "pair":

@@ -64,7 +64,9 @@ def _spans(protocol: Protocol, text: str, spans: Any) -> list[dict[str, Any]]:
 
 def _span(protocol: Protocol, text: str, span: dict[str, Any]) -> dict[str, Any]:
     """Offsets count code points, and the end is exclusive. Missing text has neither."""
-    start, end, category = span.get("start"), span.get("end"), span.get("category") or ""
+    start = span.get("start")
+    end = span.get("end")
+    category = span.get("category") or ""
     placed = type(start) is int and type(end) is int and 0 <= start < end <= len(text)
     if not placed and (start, end) != (None, None):
         raise InputError("An error must lie inside the translation.")

@@ -16,7 +16,8 @@ _DISTANCE = range(4, 12)  # far enough back for the answer to be forgotten
 _CONTROL_SHARE = 0.7  # controls say more than repeats do
 _SHORTEST_DEGRADED = 21
 _ANSWERS_WEIGHED = 200
-_EVIDENCE_A_CHECK, _ENOUGH_EVIDENCE = 0.8, 4
+_EVIDENCE_A_CHECK = 0.8
+_ENOUGH_EVIDENCE = 4
 
 
 def expected(firsts: int, percent: int) -> int:
@@ -29,7 +30,8 @@ def due(judge: Judge) -> Assignment | None:
 
     Each comes at a random point of its stretch of the work, so that there is the stated share.
     """
-    campaign, sequence = judge.campaign, judge.sequence + 1
+    campaign = judge.campaign
+    sequence = judge.sequence + 1
     chance = random.Random(f"{campaign.seed} {judge.name} {judge.checks}")
     is_time = judge.checks + chance.random() < (judge.done + 1) * campaign.checks / 100
     if not (is_time or (judge.doubted and judge.checks < MOST_IN_DOUBT)):

@@ -128,7 +128,8 @@ def count_places_again(judge: Judge) -> None:
 
 def take_back(assignments: QuerySet[Assignment]) -> int:
     """Return those that are leased to the pool. One that is being answered right now is left."""
-    leased, count = assignments.filter(state=Assignment.State.LEASED), 0
+    leased = assignments.filter(state=Assignment.State.LEASED)
+    count = 0
     for pk in leased.values_list("pk", flat=True):
         with transaction.atomic():  # one by one, so that no two item locks are ever held
             for assignment in leased.select_for_update(skip_locked=True, of=["self"]).filter(pk=pk):

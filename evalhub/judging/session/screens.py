@@ -63,7 +63,8 @@ def saved_mark(assignment: Assignment) -> str:
 
 
 def screen(assignment: Assignment, protocol: Protocol) -> dict[str, Any]:
-    content, scores = assignment.item.content, turned(assignment.scores, assignment.rotation)
+    content = assignment.item.content
+    scores = turned(assignment.scores, assignment.rotation)
     answer = {
         "scores": scores,
         "choice": choice_of(scores),

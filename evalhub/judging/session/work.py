@@ -75,12 +75,15 @@ def submit(key: str, sequence: int, sent: dict[str, Any]) -> dict[str, Any]:
         if not (assignment := _locked(judge, sequence)):
             raise InputError("That item was not given to you.")
         holds_an_item_lock = _record(judge, assignment, sent)
-        is_open, stay = _status(judge) == Campaign.State.OPEN, sent.get("stay") is True
+        is_open = _status(judge) == Campaign.State.OPEN
+        stay = sent.get("stay") is True
         at_the_end = sequence == judge.sequence and not stay
         following = _lease(judge) if is_open and at_the_end and not holds_an_item_lock else None
     if following:
         pool.reclaim(judge, always=False)
-    reply = _reply(judge, following) if following else look(key, sequence if stay else sequence + 1)
+        reply = _reply(judge, following)
+    else:
+        reply = look(key, sequence if stay else sequence + 1)
     if assignment.state == State.LATE:
         closed = judge.campaign.state == Campaign.State.CLOSED
         reason = "the campaign had closed" if closed else "others had finished the item meanwhile"
@@ -108,7 +111,8 @@ def _current(judge: Judge, latest: Assignment | None) -> Assignment | None:
     if latest and (
         latest.state == State.LEASED or (latest.state == State.EXPIRED and pool.retake(latest))
     ):
-        latest.state, latest.updated = State.LEASED, timezone.now()
+        latest.state = State.LEASED
+        latest.updated = timezone.now()
         latest.save(update_fields=["state", "updated"])
         return latest
     return _lease(judge)
@@ -164,7 +168,7 @@ def _new_state(judge: Judge, assignment: Assignment, had_place: bool, skip: bool
 
 def _count(judge: Judge, assignment: Assignment, state: str) -> None:
     def change(of: str) -> int:
-        return (state == of) - (assignment.state == of)
+        return int(state == of) - int(assignment.state == of)
 
     judge.done += change(State.DONE)
     judge.late += change(State.LATE)
@@ -202,7 +206,8 @@ def _reply(judge: Judge, assignment: Assignment | None) -> dict[str, Any]:
         return _resting(judge, "finished")
     item = screens.screen(assignment, _protocol(assignment))
     if assignment.sequence == judge.sequence and not item["answer"]:
-        item["number"], in_hand = judge.done + 1, 1
+        item["number"] = judge.done + 1
+        in_hand = 1
     else:
         own = judge.assignments
         item["number"] = own.filter(state=State.DONE, sequence__lt=assignment.sequence).count() + 1
@@ -224,8 +229,8 @@ def _left(judge: Judge) -> int:
     most = max(min(_COUNTED_EXACTLY, _ITEMS_READ // judge.hands), 1)
     if not judge.campaign.equal_shares:  # the others may have taken the rest, or may yet
         available = pool.available(judge, most)
-        is_limit = firsts < 1 or available < min(firsts, most)
-        firsts = available if is_limit else firsts
+        if firsts < 1 or available < min(firsts, most):
+            firsts = available
     elif firsts < most:
         firsts = pool.available(judge, most)
     return firsts + checks.expected(firsts, judge.campaign.checks)

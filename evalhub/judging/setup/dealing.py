@@ -38,14 +38,17 @@ def deal(campaign: Campaign) -> None:
         judge.hand = hand
         judge.hands = len(at_work) if campaign.equal_shares else 1
         judge.shuffle = shuffle
-        judge.share = judge.firsts + judge.skipped + (judge.pk in in_hand) + share
+        judge.share = judge.firsts + judge.skipped + share
+        if judge.pk in in_hand:
+            judge.share += 1
         judge.cursor = 0
     Judge.objects.bulk_update(at_work, ["hand", "hands", "shuffle", "share", "cursor"], 500)
 
 
 def _shares(campaign: Campaign, hands: int, shuffle: int) -> list[int]:
     """The open places that fall to each hand."""
-    each, places = campaign.per_item, np.zeros(hands)
+    each = campaign.per_item
+    places = np.zeros(hands)
     with connection.cursor() as cursor:
         values = {"campaign": campaign.pk, "each": each, "hands": hands, "shuffle": shuffle}
         cursor.execute(_PLACES_BY_SLOT, values)

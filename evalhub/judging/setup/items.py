@@ -16,7 +16,8 @@ _READING_SPEED = 20
 
 def fill_pool(criteria: Sequence[Criterion], sampler: Sampler, sample: int | None) -> None:
     """All samples are drawn first, so that too large a campaign is refused at once."""
-    samples, size = [], 0
+    samples = []
+    size = 0
     for criterion in criteria:
         units, criterion.share = sampler.draw(criterion.protocol, sample)
         samples.append(units)
@@ -33,7 +34,8 @@ def _most_items(protocol: Protocol, sampler: Sampler) -> int:
 
 
 def _add_items(criterion: Criterion, sampler: Sampler, units: list[int]) -> None:
-    protocol, earlier = criterion.protocol, criterion.campaign.items.count()
+    protocol = criterion.protocol
+    earlier = criterion.campaign.items.count()
     for batch in in_batches(sampler.drafts(protocol, units)):
         items = [_item(criterion, earlier + position, draft) for position, draft in batch]
         criterion.seconds += sum(_seconds(protocol, item) for item in items if item.open)
@@ -45,7 +47,8 @@ def _add_items(criterion: Criterion, sampler: Sampler, units: list[int]) -> None
 
 
 def _item(criterion: Criterion, position: int, draft: PlannedItem) -> Item:
-    campaign, protocol = criterion.campaign, criterion.protocol
+    campaign = criterion.campaign
+    protocol = criterion.protocol
     tie = protocol.widget == "pair" and len(draft.panels) == 1  # which needs no judge
     return Item(
         campaign=campaign,

@@ -46,7 +46,9 @@ class Sampler:
         among: Array | None = None,
     ) -> None:
         """`among` marks the segments to draw from, if not all."""
-        self.corpus, self.submissions, self.seed = corpus, submissions, seed
+        self.corpus = corpus
+        self.submissions = submissions
+        self.seed = seed
         self.references = list(corpus.references.all())
         self.documents = document_numbers(corpus)
         self._order = np.argsort(self.documents, kind="stable")
@@ -126,10 +128,8 @@ class Sampler:
                     f"whole documents of {LONGEST_DOCUMENT} at most."
                 )
             return [[], segments, []]
-        segments, reach = (
-            self._segments_of(self.documents[unit - 1]),
-            1 if protocol.shows == "nothing" else CONTEXT,
-        )
+        segments = self._segments_of(self.documents[unit - 1])
+        reach = 1 if protocol.shows == "nothing" else CONTEXT
         place = segments.index(unit)
         return [
             segments[max(place - reach, 0) : place],
@@ -167,7 +167,12 @@ class Sampler:
             seen = passage(submission.pk, context=not sides)
             panels.setdefault((seen, codes.shown(seen[1])), []).append(submission.pk)
         distinct = shuffler.sample(list(panels), len(panels))
-        together = len(distinct) if protocol.whole_documents else 1 + (protocol.widget == "pair")
+        if protocol.whole_documents:
+            together = len(distinct)
+        elif protocol.widget == "pair":
+            together = 2
+        else:
+            together = 1
         number = window[1][0]
         for shown in combinations(distinct, min(together, len(distinct))):
             content = _content(guides, [seen for seen, _ in shown])
