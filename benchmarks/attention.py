@@ -96,7 +96,7 @@ def simulate(corpus, criterion: str, per_item: int, judges: int) -> dict[str, fl
         key = links.judge_path(judge).split("/")[-2]
         reply = work.look(key)
         while (item := reply.get("item")) and reply["done"] < ANSWERS:
-            reply = work.submit(key, item["sequence"], person.answer(item))
+            reply = work.submit(key, {"sequence": item["sequence"], **person.answer(item)})
     reports = results.judgments(corpus, campaign)["criteria"][criterion]["judges"]
     return {
         kind: np.mean([bool(x["flags"]) for x in reports if x["group"] == kind]) for kind in kinds

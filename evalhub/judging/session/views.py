@@ -13,6 +13,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from evalhub.judging.models import Campaign
 from evalhub.judging.session import links, work
+from evalhub.judging.session.envelopes import NOT_AN_OBJECT, envelope_of
 from evalhub.judging.setup import services
 from scoring import InputError
 
@@ -39,9 +40,8 @@ def _dead_link(request: HttpRequest, reason: str) -> HttpResponse:
 def judge_work(request: HttpRequest, key: str) -> JsonResponse:
     try:
         if request.method == "GET":
-            return JsonResponse(work.look(key, _sequence(request.GET.get("sequence"))))
-        sent = _json(request)
-        return JsonResponse(work.submit(key, _sequence(sent.get("sequence")) or 0, sent))
+            return JsonResponse(work.look(key, envelope_of(request.GET.dict()).sequence))
+        return JsonResponse(work.submit(key, _json(request)))
     except work.AnsweredElsewhere as refusal:
         return JsonResponse({"detail": str(refusal), "conflict": True}, status=409)
     except InputError as refusal:
@@ -50,15 +50,11 @@ def judge_work(request: HttpRequest, key: str) -> JsonResponse:
         return JsonResponse({"detail": str(refusal)}, status=403)
 
 
-def _json(request: HttpRequest) -> dict[str, Any]:
+def _json(request: HttpRequest) -> Any:
     try:
-        return dict(json.loads(request.body).items())
-    except (ValueError, AttributeError, RecursionError) as error:
-        raise InputError("An answer is a JSON object.") from error
-
-
-def _sequence(sent: object) -> int | None:
-    return int(str(sent)) if str(sent).isdecimal() and len(str(sent)) < 10 else None
+        return json.loads(request.body)
+    except (ValueError, RecursionError) as error:
+        raise InputError(NOT_AN_OBJECT) from error
 
 
 @csrf_exempt
@@ -68,7 +64,8 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     """An open link. A name that has joined before is asked whether it is the same person."""
     number, nonce = links.read_key("guests", key)
     campaigns = Campaign.objects.exclude(state=Campaign.State.CLOSED)
-    if not (nonce and (campaign := campaigns.filter(pk=number, open_nonce=nonce).first())):
+    campaign = campaigns.filter(pk=number, open_nonce=nonce).first() if nonce else None
+    if campaign is None:
         reason = "This link is not valid, or its campaign is closed. Ask whoever sent it."
         return _dead_link(request, reason)
     if request.method == "GET":

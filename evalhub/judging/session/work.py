@@ -12,14 +12,23 @@ from django.utils import timezone
 from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
 from evalhub.judging.protocols import Protocol
 from evalhub.judging.session import answers, checks, links, pool, screens
+from evalhub.judging.session.envelopes import Envelope, envelope_of
 from scoring import InputError
 
 State = Assignment.State
-LONGEST_ANSWER_SECONDS = 600  # more than this is a break
 _COUNTED_EXACTLY = 50
 _ITEMS_READ = 2500  # to count a judge's own items, everyone's between them are read too
-_OWN_FIELDS = ["sequence", "cursor", "done", "checks", "skipped", "late", "revision"]
-_OWN_FIELDS += ["doubted", "last_active"]
+_OWN_FIELDS = [
+    "sequence",
+    "cursor",
+    "done",
+    "checks",
+    "skipped",
+    "late",
+    "revision",
+    "doubted",
+    "last_active",
+]
 _LATE = "That answer is kept, but does not count: {}."
 
 
@@ -66,24 +75,22 @@ def look(key: str, sequence: int | None = None) -> dict[str, Any]:
         return _reply(judge, wanted if going_back else _current(judge, wanted))
 
 
-def submit(key: str, sequence: int, sent: dict[str, Any]) -> dict[str, Any]:
-    """Store the answer, and give what comes next. Sending the same again changes nothing.
-
-    With `saved`, it replaces only the answer of that mark. With `stay`, the same item comes back.
-    """
+def submit(key: str, sent: dict[str, Any]) -> dict[str, Any]:
+    """Store the answer, and give what comes next. Sending the same again changes nothing."""
+    envelope = envelope_of(sent)
+    sequence = envelope.sequence or 0
     with _at_work(key) as judge:
         if not (assignment := _locked(judge, sequence)):
             raise InputError("That item was not given to you.")
-        holds_an_item_lock = _record(judge, assignment, sent)
+        holds_an_item_lock = _record(judge, assignment, envelope, sent)
         is_open = _status(judge) == Campaign.State.OPEN
-        stay = sent.get("stay") is True
-        at_the_end = sequence == judge.sequence and not stay
+        at_the_end = sequence == judge.sequence and not envelope.stay
         following = _lease(judge) if is_open and at_the_end and not holds_an_item_lock else None
     if following:
         pool.reclaim(judge, always=False)
         reply = _reply(judge, following)
     else:
-        reply = look(key, sequence if stay else sequence + 1)
+        reply = look(key, sequence if envelope.stay else sequence + 1)
     if assignment.state == State.LATE:
         closed = judge.campaign.state == Campaign.State.CLOSED
         reason = "the campaign had closed" if closed else "others had finished the item meanwhile"
@@ -118,22 +125,22 @@ def _current(judge: Judge, latest: Assignment | None) -> Assignment | None:
     return _lease(judge)
 
 
-def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
+def _record(judge: Judge, assignment: Assignment, envelope: Envelope, sent: dict[str, Any]) -> bool:
     """Whether the item's places changed. Leasing must then wait for a new transaction, since
     taking a second item lock out of order could deadlock."""
     texts = [passage[1] for passage in screens.shown_translations(assignment)]
-    answer = answers.checked(_protocol(assignment), texts, sent)
+    answer = _checker(assignment.item.criterion_id).answer(texts, sent)
     answer = answer._replace(scores=screens.turned(answer.scores, -assignment.rotation))
     before = answers.Answer(assignment.scores, assignment.spans, assignment.comment)
     if answer == before:
         return False
-    _require_changeable(judge, assignment, sent)
+    _require_changeable(judge, assignment, envelope.saved)
     changes: dict[str, Any] = {**answer._asdict(), "updated": timezone.now()}
     if screens.saved_mark(assignment):
         earlier = {**before._asdict(), "at": assignment.updated.isoformat()}
         changes["history"] = [*assignment.history[-99:], earlier]
     else:
-        changes["seconds"] = _seconds(sent.get("seconds"))
+        changes["seconds"] = envelope.seconds
     had_place = assignment.state in (State.LEASED, State.DONE)
     changes["state"] = _new_state(judge, assignment, had_place, skip=not answer.scores)
     Assignment.objects.filter(pk=assignment.pk).update(**changes)
@@ -144,9 +151,9 @@ def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
     return had_place != bool(answer.scores)
 
 
-def _require_changeable(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> None:
+def _require_changeable(judge: Judge, assignment: Assignment, seen: str | None) -> None:
     saved = screens.saved_mark(assignment)
-    if sent.get("saved", saved) != saved:
+    if seen is not None and seen != saved:
         raise AnsweredElsewhere("This item has been answered in another tab or window.")
     if saved and judge.campaign.state == Campaign.State.CLOSED:
         raise InputError("This campaign is closed, so the change was not saved.")
@@ -180,10 +187,6 @@ def _count(judge: Judge, assignment: Assignment, state: str) -> None:
     judge.last_active = timezone.now()
 
 
-def _seconds(sent: Any) -> float | None:
-    return min(sent, LONGEST_ANSWER_SECONDS) if type(sent) in (int, float) and sent >= 0 else None
-
-
 def _protocol(assignment: Assignment) -> Protocol:
     return _stored_protocol(assignment.item.criterion_id)
 
@@ -192,6 +195,11 @@ def _protocol(assignment: Assignment) -> Protocol:
 def _stored_protocol(criterion: int) -> Protocol:
     """A criterion never changes, and its id is never used again."""
     return Criterion.objects.get(pk=criterion).protocol
+
+
+@lru_cache(maxsize=256)
+def _checker(criterion: int) -> answers.Checker:
+    return answers.Checker(_stored_protocol(criterion))
 
 
 def _resting(judge: Judge, status: str) -> dict[str, Any]:
