@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
@@ -126,10 +126,10 @@ class UserAdmin(DjangoUserAdmin, LoggedAdmin):  # type: ignore[misc]
     list_filter = ["is_active"]
     actions = ["make_sign_in_links"]
 
-    def has_delete_permission(self, request: Request, obj: Any = None) -> bool:
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # someone who leaves is deactivated, and their work stays
 
-    def save_model(self, request: Request, obj: User, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         with services.keeping_an_administrator():
             obj.save()
 

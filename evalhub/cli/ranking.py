@@ -16,6 +16,7 @@ from evalhub.rankers import evaluations, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
 from evalhub.rankers.recipes import Recipe, find_output
+from evalhub.rankers.shapes import EvaluationResult
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
 from evalhub_client.figures import figure, signed
@@ -98,7 +99,7 @@ def evaluate(options: Namespace) -> None:
     say(*[rankings.unusual(result["shifts"])] * bool(result["shifts"]))
 
 
-def _evaluation_text(result: dict[str, Any]) -> str:
+def _evaluation_text(result: EvaluationResult) -> str:
     keys = {
         "vbleu_delta": "vBLEUΔ",
         "racc": "rAcc",

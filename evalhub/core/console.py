@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -17,14 +17,21 @@ from unfold import widgets
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
-from evalhub.accounts.models import InProject, Project, Role, user_called
+from evalhub.accounts.models import InProject, Project, Role, User, user_called
 from evalhub.core.changes import record
 from evalhub.core.deleting import Deletion
 from evalhub.core.validation import Conflict
 from scoring import InputError
 
 M = TypeVar("M", bound=InProject)
-Request = Any  # an HttpRequest whose user is signed in
+
+
+class Request(HttpRequest):
+    """What the console's pages are given: its user has signed in."""
+
+    user: User
+    refusal: str
+    """Why a service refused this very form, while the form is shown again."""
 
 
 class SignInForm(AuthenticationForm):
@@ -38,7 +45,7 @@ class SignInForm(AuthenticationForm):
         user = user_called(typed)
         return user.username if user else typed.lower()
 
-    def confirm_login_allowed(self, user: Any) -> None:
+    def confirm_login_allowed(self, user: User) -> None:
         if not user.has_role(Role.VIEWER):
             raise ValidationError(
                 "You cannot view any project yet. Ask a project's owner to add you."

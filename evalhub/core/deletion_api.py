@@ -28,7 +28,7 @@ class Deletable(mixins.DestroyModelMixin):
 
     @extend_schema(responses={200: resolve_type_hint(Confirmation)})
     @action(detail=True, url_path="deletion", url_name="deletion", filter_backends=[])
-    def confirmation(self, request: Any, pk: str) -> Response:
+    def confirmation(self, request: Request, pk: str) -> Response:
         """What a DELETE would take with it."""
         row = self.get_object()
         row.require_role(request.user, row.editor_role)

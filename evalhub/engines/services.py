@@ -61,27 +61,28 @@ def _check(engine: Engine, key: str) -> None:
     from evalhub.outbound import http
 
     check_fields(Engine, **{name: getattr(engine, name) for name in SETTINGS})
-    kind = Engine.Kind
-    commands = config.commands()
-    problems = {
-        "belongs to a machine, and this system is a human translation": engine.system.is_human,
-        f"must name a command that the server allows: {', '.join(commands) or 'none yet'}": (
-            engine.kind == kind.COMMAND and engine.command not in commands
-        ),
-        "needs an address": engine.kind not in (kind.COMMAND, kind.DEEPL) and not engine.url,
-        "needs a model": engine.kind == kind.OPENAI and not engine.model,
-        "needs its key, again after a change of address": engine.kind == kind.DEEPL
-        and not engine.sealed_key,
-        "cannot have that key: it has spaces or unusual characters": not all(
-            "!" <= c <= "~" for c in key
-        ),
-    }
-    for problem, found in problems.items():
-        if found:
-            raise InputError(f"The engine {problem}.")
+    if problem := _problem(engine, key):
+        raise InputError(f"The engine {problem}.")
     chosen_codes(engine.language_codes)
     if engine.url:
         http.check(engine.url)
+
+
+def _problem(engine: Engine, key: str) -> str:
+    commands = config.commands()
+    if engine.system.is_human:
+        return "belongs to a machine, and this system is a human translation"
+    if engine.kind == Engine.Kind.COMMAND and engine.command not in commands:
+        return f"must name a command that the server allows: {', '.join(commands) or 'none yet'}"
+    if engine.kind not in (Engine.Kind.COMMAND, Engine.Kind.DEEPL) and not engine.url:
+        return "needs an address"
+    if engine.kind == Engine.Kind.OPENAI and not engine.model:
+        return "needs a model"
+    if engine.kind == Engine.Kind.DEEPL and not engine.sealed_key:
+        return "needs its key, again after a change of address"
+    if not all("!" <= character <= "~" for character in key):
+        return "cannot have that key: it has spaces or unusual characters"
+    return ""
 
 
 def find_engine(project: Project, system: str) -> Engine:

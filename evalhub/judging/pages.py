@@ -32,7 +32,7 @@ def new_campaign(request: Request) -> HttpResponse:
         .filter(submissions__isnull=False)
         .distinct()
     )
-    corpus = {str(one.pk): one for one in corpora}.get(request.GET.get("corpus"))
+    corpus = {str(one.pk): one for one in corpora}.get(request.GET.get("corpus", ""))
     if corpus is None:
         return page(request, "judging/choose.html", "New campaign", corpora=corpora)
     form = CampaignForm(corpus, request.POST or None)

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalhub.rankers import evaluations, files
 from evalhub.rankers.models import Ranker
+from evalhub.rankers.shapes import TradeOffPoint
 from scoring import InputError
 from scoring.arrays import Array
 from scoring.ranking import thresholds
@@ -103,11 +104,11 @@ def _promise(ranker: Ranker, rule: Rule, unusual: bool) -> tuple[float | None, s
     return None, f"Nothing is accepted. The data cannot show that {claim}: {reason}."
 
 
-def trade_off(ranker: Ranker, rule: Rule, merits: Array) -> list[dict[str, Any]]:
+def trade_off(ranker: Ranker, rule: Rule, merits: Array) -> list[TradeOffPoint]:
     """For each top percentage of a batch: its threshold, and how held-out documents did."""
     evidence = Evidence.of(ranker, rule)
     merits = np.sort(merits)
-    points = []
+    points: list[TradeOffPoint] = []
     for top in range(1, 101):
         threshold = thresholds.for_share(merits, top / 100)
         above = evidence.actual[evidence.predicted >= threshold]

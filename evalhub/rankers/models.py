@@ -1,4 +1,7 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from django.db import models
 
@@ -7,6 +10,16 @@ from evalhub.core.deleting import Rows
 from evalhub.corpora.models import NumberedText
 from evalhub.formats.limits import NAME_CHARACTERS
 from evalhub.systems.models import Submission, validate_part
+
+if TYPE_CHECKING:  # they would load all of scoring.ranking at every start
+    from evalhub.rankers.shapes import (
+        EvaluationPoints,
+        EvaluationResult,
+        RankerSummary,
+        TradeOffPoint,
+        TrainedOn,
+    )
+    from scoring.ranking.ranker import Shift
 
 
 class RegisteredModel(models.Model):
@@ -68,8 +81,10 @@ class Ranker(InProject):
     source_language = models.CharField(max_length=100)
     target_language = models.CharField(max_length=100)
     recipe = models.JSONField(help_text="What was asked for.")
-    trained_on = models.JSONField(help_text="The versions and texts that this came to.")
-    summary = models.JSONField()
+    trained_on: models.JSONField[list[TrainedOn], list[TrainedOn]] = models.JSONField(
+        help_text="The versions and texts that this came to."
+    )
+    summary: models.JSONField[RankerSummary, RankerSummary] = models.JSONField()
     file = models.CharField(max_length=64)
     model_files = models.JSONField(default=list)
     created = models.DateTimeField(auto_now_add=True)
@@ -118,8 +133,10 @@ class Evaluation(InProject):
     inputs = models.CharField(
         max_length=64, blank=True, help_text="A fingerprint of its features' inputs and its labels."
     )
-    result = models.JSONField()
-    points = models.JSONField(help_text="Each held-out document's prediction and label.")
+    result: models.JSONField[EvaluationResult, EvaluationResult] = models.JSONField()
+    points: models.JSONField[EvaluationPoints, EvaluationPoints] = models.JSONField(
+        help_text="Each held-out document's prediction and label."
+    )
     updated = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -148,13 +165,17 @@ class Ranking(InProject):
     inputs = models.CharField(max_length=64, help_text="A fingerprint of what its features read.")
     size = models.PositiveIntegerField()
     complete = models.BooleanField(default=False)
-    shifts = models.JSONField(default=list, help_text="How the batch is unlike the training data.")
+    shifts: models.JSONField[list[Shift], list[Shift]] = models.JSONField(
+        default=list, help_text="How the batch is unlike the training data."
+    )
     rule = models.JSONField(default=dict)
     threshold = models.FloatField(null=True, help_text="With none, nothing is accepted.")
     decision = models.TextField(blank=True)
     accepted = models.PositiveIntegerField(default=0)
     notes = models.JSONField(default=list)
-    trade_off = models.JSONField(default=list, help_text="What each top percentage would give.")
+    trade_off: models.JSONField[list[TradeOffPoint], list[TradeOffPoint]] = models.JSONField(
+        default=list, help_text="What each top percentage would give."
+    )
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -77,7 +77,7 @@ def ranker_page(request: Request, ranker: int) -> HttpResponse:
 def evaluation_page(request: Request, evaluation: int) -> HttpResponse:
     found = visible(request, Evaluation, evaluation)
     result = found.result
-    label = found.result["label"]
+    label = result["label"]
     pairs = list(zip(found.points["predicted"], found.points["actual"], strict=True))
     curve = [(point["documents"], point["vbleu_delta"]) for point in result["learning_curve"]]
     context = {
@@ -91,7 +91,7 @@ def evaluation_page(request: Request, evaluation: int) -> HttpResponse:
             str(found.ranker): result,
             "Oracle": result["oracle"],
         },
-        "unusual": result["shifts"] and rankings.unusual(result["shifts"]),
+        "unusual": rankings.unusual(result["shifts"]) if result["shifts"] else "",
         "scatter": plot(
             f"Predicted {label}", f"Actual {label}", dots=pairs[:: len(pairs) // DOTS_SHOWN + 1]
         ),

@@ -17,6 +17,7 @@ from evalhub.rankers.inputs import Inputs
 from evalhub.rankers.models import Prediction, Ranker, Ranking
 from evalhub.rankers.promotion import contest
 from evalhub.rankers.recipes import Recipe
+from evalhub.rankers.shapes import EvaluationPoints, EvaluationResult
 from evalhub.rankers.training import Plan, add_version
 from evalhub.systems.models import Submission
 from scoring import InputError
@@ -55,7 +56,7 @@ def evaluate(report: Progress, ranker: int, submission: int) -> None:
     documents = Inputs.for_ranker(stored, output).documents()
     held_out = HeldOut(model, model.measure(documents, lambda share: report(share / 2)), quality)
     oracle = held_out.oracle()
-    result = {
+    result: EvaluationResult = {
         **held_out.measures(),
         "oracle_vbleu_delta": oracle["vbleu_delta"],
         "label": stored.summary["label"],
@@ -67,7 +68,7 @@ def evaluate(report: Progress, ranker: int, submission: int) -> None:
         "learning_curve": held_out.learning_curve(),
         "shifts": model.shifts(held_out.table.values),
     }
-    points = {
+    points: EvaluationPoints = {
         "number": (held_out.rows + 1).tolist(),
         "predicted": held_out.predicted.tolist(),
         "actual": held_out.quality.values.tolist(),

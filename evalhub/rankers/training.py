@@ -20,6 +20,7 @@ from evalhub.rankers import files, labels
 from evalhub.rankers.inputs import Inputs, require_languages
 from evalhub.rankers.models import BackTranslation, Ranker, RegisteredModel
 from evalhub.rankers.recipes import ALL, Recipe
+from evalhub.rankers.shapes import RankerSummary, TrainedOn
 from evalhub.systems.models import Submission
 from scoring import InputError, ranking
 from scoring.ranking import Labelled
@@ -101,7 +102,7 @@ class Plan:
     def _fields(self, trained: ranking.Ranker) -> dict[str, Any]:
         label = self.recipe.label
         own = {one.corpus.pk for one in self.inputs}
-        summary = {
+        summary: RankerSummary = {
             "label": labels.labels_of(self.inputs[0].corpus)[label],
             "simulated": any(labels.is_simulated(one.submission, label) for one in self.inputs),
             "higher_is_better": trained.sign > 0,
@@ -121,8 +122,8 @@ class Plan:
             "trained_on": self.provenance(),
         }
 
-    def provenance(self) -> list[dict[str, Any]]:
-        versions = [
+    def provenance(self) -> list[TrainedOn]:
+        versions: list[TrainedOn] = [
             {
                 "corpus": one.corpus.name,
                 "version": str(one.submission.version),
@@ -133,10 +134,11 @@ class Plan:
             }
             for one, labelled in zip(self.inputs, self._corpora, strict=True)
         ]
-        return versions + [
+        texts: list[TrainedOn] = [
             {"corpus": one.name, "version": None, "fingerprints": [one.fingerprint]}
             for one in self.outside
         ]
+        return versions + texts
 
 
 def _text_in(corpus: Corpus, languages: dict[str, str]) -> dict[str, StoredColumn]:

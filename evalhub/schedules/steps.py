@@ -37,20 +37,16 @@ def _calibrate(schedule: Schedule) -> Calls:
 
 
 def _retrain(schedule: Schedule) -> Calls:
-    return [
-        partial(rankers.retrain, one)
-        for one in rankers.in_use(schedule.project)
-        if schedule.retrain
-    ]
+    if not schedule.retrain:
+        return []
+    return [partial(rankers.retrain, one) for one in rankers.in_use(schedule.project)]
 
 
 def _report(schedule: Schedule) -> Calls:
+    if not schedule.report:
+        return []
     corpora = list(schedule.corpora.all())
-    return (
-        [partial(reports.request_report, schedule.project, corpora, send=True)]
-        if schedule.report
-        else []
-    )
+    return [partial(reports.request_report, schedule.project, corpora, send=True)]
 
 
 STEPS = (_fetch, _rescore, _calibrate, _retrain, _report)

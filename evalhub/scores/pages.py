@@ -43,7 +43,7 @@ def history(request: Request, system: int) -> HttpResponse:
     corpora = list(Corpus.objects.filter(submissions__version__system=found).distinct())
     context: dict[str, Any] = {"system": found, "corpora": corpora}
     if corpora:
-        chosen = {str(corpus.pk): corpus for corpus in corpora}.get(request.GET.get("corpus"))
+        chosen = {str(corpus.pk): corpus for corpus in corpora}.get(request.GET.get("corpus", ""))
         context |= corpus_context(request, (chosen or corpora[0]).pk)
         past = results.history(found, context["corpus"], context["metric"].name, context["domain"])
         context |= _table_context(past, context) | {"chart": charts.history_chart(past)}
