@@ -30,7 +30,7 @@ def read_system_table(
     start = next((index for index, (_, cells) in enumerate(rows) if header_score(cells)), None)
     if start is None:
         raise file.error(f"it has no column named {' and '.join(wanted)}.")
-    (_, header) = rows[start]
+    _, header = rows[start]
     body = rows[start + 1 :]
     columns = {
         h.strip(): [(line, (row + [""] * len(header))[i].strip()) for line, row in body]
