@@ -100,7 +100,7 @@ def weighted_kappa(parts: Parts) -> float | None:
     terms = ((pair, 1, x, y, x**2 + y**2, (x - y) ** 2) for pair, x, y in _pairs(parts))
     _, sums = tally(terms, 5)
     shared = sums[0]
-    (mean_x, mean_y, squares, observed) = sums[1:] / sums[0]
+    mean_x, mean_y, squares, observed = sums[1:] / sums[0]
     expected = squares - 2 * mean_x * mean_y
     usable = (shared > 1) & (expected > 1e-9)
     if not usable.any():

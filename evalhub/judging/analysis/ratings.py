@@ -52,7 +52,7 @@ class RatingBatch:
         )
         self.id, self.item, self.panel, self.judge, kind = table[:5].astype(np.int64)
         self.marked = table[5] > 0
-        (self.value, self.seconds) = table[6:].copy()
+        self.value, self.seconds = table[6:].copy()
         self.first, self.repeat, self.control = (kind == index for index in (1, 2, 3))
         self.text = dense(self.item * _MOST_PANELS + self.panel)
         self.versions = _versions_behind(
@@ -87,7 +87,7 @@ class RatingBatch:
     def spans(self, rows: Array) -> Iterator[tuple[int, list[dict[str, Any]]]]:
         """The errors that the rows mark, for each submission that they count for."""
         if (rows := rows & self.marked).any():
-            (owners, at) = self._behind(rows)
+            owners, at = self._behind(rows)
             ids = self.id[rows]
             stored = Assignment.objects.filter(InArray("id", ids.tolist()))
             marked = map(dict(stored.values_list("id", "spans")).__getitem__, ids[owners].tolist())
