@@ -16,7 +16,6 @@ from evalhub.rankers import evaluations, rankings, services
 from evalhub.rankers.decisions import Rule
 from evalhub.rankers.models import Evaluation, Ranker, Ranking, RegisteredModel
 from evalhub.rankers.recipes import Recipe, find_output
-from evalhub.rankers.shapes import EvaluationResult
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission
 from evalhub_client.figures import figure, signed
@@ -95,11 +94,11 @@ def _evaluated(options: Namespace, ranker: Ranker, on: str) -> Evaluation:
 def evaluate(options: Namespace) -> None:
     evaluation = _evaluated(options, _ranker(options), options.on)
     result = evaluation.result
-    present(options, result | {"points": evaluation.points}, lambda: _evaluation_text(result))
+    present(options, result | {"points": evaluation.points}, lambda: _evaluation_text(dict(result)))
     say(*[rankings.unusual(result["shifts"])] * bool(result["shifts"]))
 
 
-def _evaluation_text(result: EvaluationResult) -> str:
+def _evaluation_text(result: dict[str, Any]) -> str:
     keys = {
         "vbleu_delta": "vBLEUΔ",
         "racc": "rAcc",
