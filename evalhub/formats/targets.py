@@ -48,7 +48,8 @@ class Targets:
     def __init__(self, file: InputFile, reading: Reading, is_output: bool = False) -> None:
         file.holds_targets = True
         file.holds_output = is_output
-        self.file, self.reading = unwrapped(file), reading
+        self.file = unwrapped(file)
+        self.reading = reading
         self.is_plain = format_of(self.file) == "text"
         if self.is_plain and not file.hints.format and (count := tabbed.fields_in(self.file)) > 1:
             raise self.file.error(

@@ -12,14 +12,23 @@ from django.utils import timezone
 from evalhub.judging.models import Assignment, Campaign, Criterion, Judge
 from evalhub.judging.protocols import Protocol
 from evalhub.judging.session import answers, checks, links, pool, screens
+from evalhub.judging.session.envelopes import Envelope, envelope_of
 from scoring import InputError
 
 State = Assignment.State
-LONGEST_ANSWER_SECONDS = 600  # more than this is a break
 _COUNTED_EXACTLY = 50
 _ITEMS_READ = 2500  # to count a judge's own items, everyone's between them are read too
-_OWN_FIELDS = ["sequence", "cursor", "done", "checks", "skipped", "late", "revision"]
-_OWN_FIELDS += ["doubted", "last_active"]
+_OWN_FIELDS = [
+    "sequence",
+    "cursor",
+    "done",
+    "checks",
+    "skipped",
+    "late",
+    "revision",
+    "doubted",
+    "last_active",
+]
 _LATE = "That answer is kept, but does not count: {}."
 
 
@@ -66,21 +75,22 @@ def look(key: str, sequence: int | None = None) -> dict[str, Any]:
         return _reply(judge, wanted if going_back else _current(judge, wanted))
 
 
-def submit(key: str, sequence: int, sent: dict[str, Any]) -> dict[str, Any]:
-    """Store the answer, and give what comes next. Sending the same again changes nothing.
-
-    With `saved`, it replaces only the answer of that mark. With `stay`, the same item comes back.
-    """
+def submit(key: str, sent: dict[str, Any]) -> dict[str, Any]:
+    """Store the answer, and give what comes next. Sending the same again changes nothing."""
+    envelope = envelope_of(sent)
+    sequence = envelope.sequence or 0
     with _at_work(key) as judge:
         if not (assignment := _locked(judge, sequence)):
             raise InputError("That item was not given to you.")
-        holds_an_item_lock = _record(judge, assignment, sent)
-        is_open, stay = _status(judge) == Campaign.State.OPEN, sent.get("stay") is True
-        at_the_end = sequence == judge.sequence and not stay
+        holds_an_item_lock = _record(judge, assignment, envelope, sent)
+        is_open = _status(judge) == Campaign.State.OPEN
+        at_the_end = sequence == judge.sequence and not envelope.stay
         following = _lease(judge) if is_open and at_the_end and not holds_an_item_lock else None
     if following:
         pool.reclaim(judge, always=False)
-    reply = _reply(judge, following) if following else look(key, sequence if stay else sequence + 1)
+        reply = _reply(judge, following)
+    else:
+        reply = look(key, sequence if envelope.stay else sequence + 1)
     if assignment.state == State.LATE:
         closed = judge.campaign.state == Campaign.State.CLOSED
         reason = "the campaign had closed" if closed else "others had finished the item meanwhile"
@@ -108,28 +118,29 @@ def _current(judge: Judge, latest: Assignment | None) -> Assignment | None:
     if latest and (
         latest.state == State.LEASED or (latest.state == State.EXPIRED and pool.retake(latest))
     ):
-        latest.state, latest.updated = State.LEASED, timezone.now()
+        latest.state = State.LEASED
+        latest.updated = timezone.now()
         latest.save(update_fields=["state", "updated"])
         return latest
     return _lease(judge)
 
 
-def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
+def _record(judge: Judge, assignment: Assignment, envelope: Envelope, sent: dict[str, Any]) -> bool:
     """Whether the item's places changed. Leasing must then wait for a new transaction, since
     taking a second item lock out of order could deadlock."""
     texts = [passage[1] for passage in screens.shown_translations(assignment)]
-    answer = answers.checked(_protocol(assignment), texts, sent)
+    answer = _checker(assignment.item.criterion_id).answer(texts, sent)
     answer = answer._replace(scores=screens.turned(answer.scores, -assignment.rotation))
     before = answers.Answer(assignment.scores, assignment.spans, assignment.comment)
     if answer == before:
         return False
-    _require_changeable(judge, assignment, sent)
+    _require_changeable(judge, assignment, envelope.saved)
     changes: dict[str, Any] = {**answer._asdict(), "updated": timezone.now()}
     if screens.saved_mark(assignment):
         earlier = {**before._asdict(), "at": assignment.updated.isoformat()}
         changes["history"] = [*assignment.history[-99:], earlier]
     else:
-        changes["seconds"] = _seconds(sent.get("seconds"))
+        changes["seconds"] = envelope.seconds
     had_place = assignment.state in (State.LEASED, State.DONE)
     changes["state"] = _new_state(judge, assignment, had_place, skip=not answer.scores)
     Assignment.objects.filter(pk=assignment.pk).update(**changes)
@@ -140,9 +151,9 @@ def _record(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> bool:
     return had_place != bool(answer.scores)
 
 
-def _require_changeable(judge: Judge, assignment: Assignment, sent: dict[str, Any]) -> None:
+def _require_changeable(judge: Judge, assignment: Assignment, seen: str | None) -> None:
     saved = screens.saved_mark(assignment)
-    if sent.get("saved", saved) != saved:
+    if seen is not None and seen != saved:
         raise AnsweredElsewhere("This item has been answered in another tab or window.")
     if saved and judge.campaign.state == Campaign.State.CLOSED:
         raise InputError("This campaign is closed, so the change was not saved.")
@@ -164,7 +175,7 @@ def _new_state(judge: Judge, assignment: Assignment, had_place: bool, skip: bool
 
 def _count(judge: Judge, assignment: Assignment, state: str) -> None:
     def change(of: str) -> int:
-        return (state == of) - (assignment.state == of)
+        return int(state == of) - int(assignment.state == of)
 
     judge.done += change(State.DONE)
     judge.late += change(State.LATE)
@@ -176,10 +187,6 @@ def _count(judge: Judge, assignment: Assignment, state: str) -> None:
     judge.last_active = timezone.now()
 
 
-def _seconds(sent: Any) -> float | None:
-    return min(sent, LONGEST_ANSWER_SECONDS) if type(sent) in (int, float) and sent >= 0 else None
-
-
 def _protocol(assignment: Assignment) -> Protocol:
     return _stored_protocol(assignment.item.criterion_id)
 
@@ -188,6 +195,11 @@ def _protocol(assignment: Assignment) -> Protocol:
 def _stored_protocol(criterion: int) -> Protocol:
     """A criterion never changes, and its id is never used again."""
     return Criterion.objects.get(pk=criterion).protocol
+
+
+@lru_cache(maxsize=256)
+def _checker(criterion: int) -> answers.Checker:
+    return answers.Checker(_stored_protocol(criterion))
 
 
 def _resting(judge: Judge, status: str) -> dict[str, Any]:
@@ -202,7 +214,8 @@ def _reply(judge: Judge, assignment: Assignment | None) -> dict[str, Any]:
         return _resting(judge, "finished")
     item = screens.screen(assignment, _protocol(assignment))
     if assignment.sequence == judge.sequence and not item["answer"]:
-        item["number"], in_hand = judge.done + 1, 1
+        item["number"] = judge.done + 1
+        in_hand = 1
     else:
         own = judge.assignments
         item["number"] = own.filter(state=State.DONE, sequence__lt=assignment.sequence).count() + 1
@@ -224,8 +237,8 @@ def _left(judge: Judge) -> int:
     most = max(min(_COUNTED_EXACTLY, _ITEMS_READ // judge.hands), 1)
     if not judge.campaign.equal_shares:  # the others may have taken the rest, or may yet
         available = pool.available(judge, most)
-        is_limit = firsts < 1 or available < min(firsts, most)
-        firsts = available if is_limit else firsts
+        if firsts < 1 or available < min(firsts, most):
+            firsts = available
     elif firsts < most:
         firsts = pool.available(judge, most)
     return firsts + checks.expected(firsts, judge.campaign.checks)
