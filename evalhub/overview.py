@@ -18,11 +18,12 @@ from evalhub.jobs.models import Job
 from evalhub.jobs.services import STALLED_AFTER, are_stalled
 from evalhub.rankers.models import Ranking
 from evalhub.reports.models import Notice, Report
-from evalhub.scores import regressions, results
+from evalhub.scores import regressions, results, verdicts
 from evalhub.scores.services import lacks_scores, metric_named
 from evalhub.systems.models import Submission
 
-CORPORA_SHOWN, LINES_SHOWN = 12, 6
+CORPORA_SHOWN = 12
+LINES_SHOWN = 6
 ALERTS_CHECKED = 20
 RECENT = timedelta(days=14)
 Line = tuple[str, str, str]
@@ -123,9 +124,9 @@ def _versions(user: User) -> Iterator[tuple[datetime, str, str, str]]:
     }
     for (corpus, system), time in by_pair.items():
         metric = metric_named(corpus, None)
-        newest = results.history(system, corpus, latest=2)["systems"][-1]
-        tone, text = results.news_of(newest, metric)
-        query = results.comparison_query(newest, metric.name) if tone else ""
+        newest = results.history(system, corpus, latest=2, test_all=False)["systems"][-1]
+        tone, text = verdicts.news_of(newest, metric)
+        query = verdicts.comparison_query(newest, metric.name) if tone else ""
         path = reverse("compare" if tone else "leaderboard", args=[corpus.pk])
         yield time, tone, f"{corpus}: {text}", f"{path}?{query}"
 

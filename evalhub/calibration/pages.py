@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import floatformat
 
 from evalhub.calibration import services
 from evalhub.core.console import Request, page, route
@@ -11,6 +12,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs.services import unsettled
 from evalhub.scores.charts import Axis
 from evalhub.scores.pages import corpus_context
+from scoring import Metric
 
 FEW_SYSTEMS = 8
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 230, 10, 150
@@ -31,7 +33,7 @@ def calibration(request: Request, corpus: int) -> HttpResponse:
     return page(request, "calibration/calibration.html", found.name, **context)
 
 
-def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Any]) -> dict[str, Any]:
+def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Metric]) -> dict[str, Any]:
     def rows(key: str, level: str = "system") -> dict[str, Any]:
         return {
             r["metric"]: r for r in study[key] if (r["criterion"], r["level"]) == (criterion, level)
@@ -47,12 +49,12 @@ def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Any]) -> 
         "matrix": [
             {
                 "name": name,
-                "label": metrics[name].label,
+                "metric": metrics[name],
                 **{k: c.get(name) for k, c in columns.items()},
             }
             for name in names
         ],
-        "plots": [_scatter(points, name, metrics[name].label) for name in names],
+        "plots": [_scatter(points, metrics[name]) for name in names],
         "points": points,
         "systems": machines,
         "few": machines < FEW_SYSTEMS,
@@ -68,19 +70,20 @@ def _section(study: dict[str, Any], criterion: str, metrics: dict[str, Any]) -> 
     }
 
 
-def _scatter(points: list[dict[str, Any]], metric: str, label: str) -> dict[str, Any]:
-    points = [point for point in points if metric in point["scores"]]
-    across = Axis.around([[point["scores"][metric] for point in points]])
+def _scatter(points: list[dict[str, Any]], metric: Metric) -> dict[str, Any]:
+    points = [point for point in points if metric.name in point["scores"]]
+    across = Axis.around([[point["scores"][metric.name] for point in points]])
     up = Axis.around([[point["judged"] for point in points]])
     dots = [
         {
             **point,
-            "x": across.at(point["scores"][metric], _LEFT, _RIGHT),
+            "x": across.at(point["scores"][metric.name], _LEFT, _RIGHT),
             "y": up.at(point["judged"], _BOTTOM, _TOP),
         }
         for point in points
     ]
-    return {"label": label, "dots": dots, "across": across, "up": up}
+    ends = [floatformat(end, -metric.digits) for end in (across.low, across.high)]
+    return {"label": metric.label, "dots": dots, "across": ends, "up": up}
 
 
 urlpatterns = [route("corpus/<int:corpus>/calibration/", calibration, "calibration")]

@@ -29,7 +29,8 @@ MOST_UNITS = 20_000
 def calibrate(report: Progress, corpus: int) -> None:
     found = get_or_fail(Corpus, corpus)
     with advisory_lock("calibration", corpus):
-        inputs, study = inputs_of(found), studies.empty_study()
+        inputs = inputs_of(found)
+        study = studies.empty_study()
         extras: dict[str, Any] = {"points": {}, "maps": {}, "simulated": [], "sampled": {}}
         names = Criterion.objects.filter(campaign__corpus=found).values("name").distinct().count()
         for number, table in enumerate(tables_of(found), 1):
@@ -45,7 +46,8 @@ class _Criterion:
     """One criterion's judgments beside the metrics' scores of the same texts."""
 
     def __init__(self, corpus: Corpus, table: RatingTable) -> None:
-        self.corpus, self.table = corpus, table
+        self.corpus = corpus
+        self.table = table
         references = set(corpus.references.values_list("digest", flat=True))
         comparable = next(iter(table.leagues(list(submissions_of(corpus)))), [])
         # A reference matches itself perfectly, which says nothing about any metric.
@@ -65,12 +67,14 @@ class _Criterion:
         self.sample = _sample(table.documents)
 
     def add_to(self, name: str, study: studies.Study, extras: dict[str, Any]) -> None:
-        levels, names = self._levels(), [str(one.version) for one in self.submissions]
+        levels = self._levels()
+        names = [str(one.version) for one in self.submissions]
         humans = np.array([one.version.system.is_human for one in self.submissions])
         studies.add_criterion(study, name, levels, names, humans)
         human = self.sign * levels["system"].human[0]
         values = {n: self._oriented(n, table[0]) for n, table in levels["system"].metrics.items()}
-        extras["simulated"] += [name] * self.table.simulated
+        if self.table.simulated:
+            extras["simulated"].append(name)
         if len(self.sample) < len(self.table.numbers):
             extras["sampled"][name] = len(self.sample)
         extras["points"][name] = [
@@ -86,7 +90,8 @@ class _Criterion:
         metric = study["recommended"][name]["metric"]
         line = fitted_line(values[metric][~humans], human[~humans]) if metric else None
         if metric and line and line.error < line.baseline_error:
-            fitted_on, protocol = values[metric][~humans], self.table.protocol
+            fitted_on = values[metric][~humans]
+            protocol = self.table.protocol
             extras["maps"][name] = line._asdict() | {
                 "metric": metric,
                 "inputs": current_inputs(self.corpus)[metric],
@@ -100,10 +105,13 @@ class _Criterion:
 
     def _levels(self) -> dict[str, studies.Scores]:
         """The coarsest first. A document's metric score is over its judged segments."""
-        table, whole = self.table, self.table.protocol.whole_documents
+        table = self.table
+        whole = table.protocol.whole_documents
         means = [table.means(one)[self.sample] for one in self.submissions]
         documents = np.unique(table.documents[self.sample], return_inverse=True)[1]
-        groups = {"document": documents} | ({} if whole else {"segment": np.arange(len(documents))})
+        groups = {"document": documents}
+        if not whole:
+            groups["segment"] = np.arange(len(documents))
         ranks, units = self._ranks(whole)
         columns = [
             self._columns(one, judged, ranks, units, groups)
@@ -125,9 +133,8 @@ class _Criterion:
 
     def _ranks(self, whole: bool) -> tuple[Array, Array]:
         """Where the judged units' segments are in document order, and the unit of each."""
-        numbers, owned_by = (
-            x[self.sample].tolist() for x in (self.table.numbers, self.table.documents)
-        )
+        numbers = self.table.numbers[self.sample].tolist()
+        owned_by = self.table.documents[self.sample].tolist()
         stored = at_numbers(self.corpus.documents.all(), list(set(owned_by)))
         documents = {document.number: document for document in stored}
         owners = [documents[number] for number in owned_by]

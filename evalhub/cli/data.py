@@ -90,8 +90,7 @@ def submit(options: Namespace) -> None:
     else:
         say(f"{'Stored' if stored.created else 'Already stored:'} {submission}.")
     say(*stored.notices)
-    found = history(submission.version.system, corpus)
-    found["systems"] = [entry for entry in found["systems"] if entry["submission"] == submission.pk]
+    found = history(submission.version.system, corpus, submission=submission.pk)
     results.show(options, corpus, found)
 
 

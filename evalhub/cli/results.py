@@ -7,7 +7,8 @@ from evalhub.cli.work import find_corpus, finish, running_jobs
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.models import Job
 from evalhub.scores import services
-from evalhub.scores.results import Entry, Results, leaderboard, verdicts
+from evalhub.scores.entries import Entry, Results
+from evalhub.scores.results import leaderboard
 from evalhub_client.figures import figure
 
 
@@ -55,7 +56,7 @@ def _as_text(corpus: Corpus, found: Results) -> str:
         for entry in found["systems"]
     ]
     lines = [table([*ranks, "Version", *(metrics[name].label for name in names)], rows), ""]
-    lines += [sentence for _, sentence, _ in verdicts(found, metrics[first].label)]
+    lines += found["verdicts"]
     if found["resampled"]:
         lines.append(f"95% intervals and tests resample {found['resampled']}.")
     return "\n".join(lines)

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.comparing import results, segments
-from evalhub.comparing.texts import pair_named, texts_of
+from evalhub.comparing.texts import pair_named
 from evalhub.core.rest import ScopedView, paged, validated
 from evalhub.corpora.models import Corpus
 
@@ -45,8 +45,8 @@ class ComparisonViewSet(ScopedView, viewsets.GenericViewSet):
     def changes(self, request: Request, pk: str) -> Response:
         """The segments that changed, worst first."""
         corpus, query = self.get_object(), validated(ChangesQuery, request)
-        texts = texts_of(pair_named(corpus, query["old"], query["new"], query["metric"]))
-        rows: Any = segments.matching_rows(texts, segments.Filter.of(query))
+        pair = pair_named(corpus, query["old"], query["new"], query["metric"])
+        numbers: Any = segments.matching(pair, segments.Filter.of(query))
         return self.get_paginated_response(
-            [segments.described(texts, row) for row in self.paginate_queryset(rows) or []]
+            segments.described(pair, self.paginate_queryset(numbers) or [])
         )

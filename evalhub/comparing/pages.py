@@ -1,6 +1,7 @@
 """The console's comparison page."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,11 +9,12 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 
 from evalhub.comparing import results, segments
-from evalhub.comparing.texts import ComparedTexts, pair_named, texts_of
+from evalhub.comparing.texts import VersionPair, pair_named
 from evalhub.core.console import Request, page, route
 from evalhub.scores.pages import corpus_context
 from evalhub.scores.services import lacks_scores
 from evalhub.systems.services import submissions_of
+from evalhub_client.figures import rough_digits
 from scoring import Metric
 from scoring.comparison.faults import FAULTS
 
@@ -27,47 +29,45 @@ def compare(request: Request, corpus: int) -> HttpResponse:
         old = request.GET.get("old") or str(earlier[-1] if earlier else versions[0])
         new = request.GET.get("new") or str(versions[-1])
         pair = pair_named(found, old, new, context["metric"].name)
-        comparison, jobs = results.question(pair).answer_at_once()
+        comparison, jobs = results.question(pair, context["metrics"]).answer_at_once()
         context |= {"versions": versions, "pair": pair, "jobs": jobs}
         context["stale"] = lacks_scores(found, [pair.old, pair.new])
         if comparison:
-            context |= _details(request, texts_of(pair), comparison)
+            context |= _details(request, pair, comparison)
     return page(request, "comparing/compare.html", found.name, **context)
 
 
-def _details(
-    request: Request, texts: ComparedTexts, comparison: results.Comparison
-) -> dict[str, Any]:
+def _details(request: Request, pair: VersionPair, comparison: results.Comparison) -> dict[str, Any]:
     wanted = segments.Filter.of(request.GET)
-    rows = segments.matching_rows(texts, wanted)
-    shown = Paginator(rows, SEGMENTS_A_PAGE).get_page(request.GET.get("page"))
+    numbers = segments.matching(pair, wanted)
+    shown = Paginator(numbers, SEGMENTS_A_PAGE).get_page(request.GET.get("page"))
     return {
         "comparison": comparison,
-        "charts": _charts(comparison, texts.metric),
-        "faults": {name: FAULTS[name] for name in texts.checks},
+        "charts": _charts(comparison, pair.metric),
+        "faults": {name: FAULTS[name] for name in pair.checks},
         "filter": wanted,
         "unfiltered": urlencode({name: comparison[name] for name in ("old", "new", "metric")}),
         "page": shown,
-        "segments": [segments.described(texts, row) for row in shown],
+        "segments": segments.described(pair, list(shown)),
     }
 
 
 def _charts(comparison: results.Comparison, metric: Metric) -> list[dict[str, Any]]:
     """Each under the name of the filter that lists a bar's segments."""
-    sign, label = 1 if metric.higher_is_better else -1, metric.label
+    sign = 1 if metric.higher_is_better else -1
+    by_metric = partial(_chart, sign=sign, digits=rough_digits(metric.digits, metric.scale))
+    by_length = f"{metric.label} by the reference's length in words"
     accuracy = "Word accuracy (F) by how often the references use the word"
     charts = {
-        "domain": _chart(f"{label} by domain", comparison["domains"], sign),
-        "length": _chart(
-            f"{label} by the reference's length in words", comparison["lengths"], sign
-        ),
-        "frequency": _chart(accuracy, comparison["frequencies"], 1),
-        "document": _chart("Documents that changed most", comparison["documents"], sign),
+        "domain": by_metric(f"{metric.label} by domain", comparison["domains"]),
+        "length": by_metric(by_length, comparison["lengths"]),
+        "frequency": _chart(accuracy, comparison["frequencies"], sign=1, digits=1),
+        "document": by_metric("Documents that changed most", comparison["documents"]),
     }
     return [chart | {"filter": name} for name, chart in charts.items()]
 
 
-def _chart(title: str, parts: Sequence[results.Part], sign: int) -> dict[str, Any]:
+def _chart(title: str, parts: Sequence[results.Part], sign: int, digits: int) -> dict[str, Any]:
     """A bar for each part's difference, from the middle, in percent of the width."""
     widest = max((abs(part["delta"]) for part in parts), default=0) or 1
     sizes = [round(48 * part["delta"] / widest, 1) for part in parts]
@@ -80,7 +80,7 @@ def _chart(title: str, parts: Sequence[results.Part], sign: int) -> dict[str, An
         }
         for part, size in zip(parts, sizes, strict=True)
     ]
-    return {"title": title, "bars": bars}
+    return {"title": title, "bars": bars, "digits": digits}
 
 
 urlpatterns = [route("corpus/<int:corpus>/compare/", compare, "compare")]

@@ -6,13 +6,15 @@ from typing import TypedDict
 import numpy as np
 
 from evalhub.comparing.dictionary import EntryEffect, glossary_changes
-from evalhub.comparing.texts import LENGTHS, ComparedTexts, VersionPair, texts_of
+from evalhub.comparing.texts import LENGTHS, ComparedTexts, VersionPair
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.findings import CachedAnalysis
+from evalhub.corpora.models import Corpus
 from evalhub.judging.analysis.results import changes_between, state_of
-from evalhub.scores import results as scores
+from evalhub.scores import verdicts
+from evalhub.scores.entries import Measure, Outcome, measures_of
 from evalhub.scores.models import Total
-from evalhub.scores.pairing import Paired, each_paired, values_of
+from evalhub.scores.pairing import Paired, each_paired, segments_to_cover, values_of
 from evalhub.scores.services import current_scores, metrics_for
 from scoring import Metric, paired_randomisation
 from scoring.comparison import wording
@@ -34,10 +36,17 @@ class Difference(TypedDict):
     low: float | None
     high: float | None
     p_value: float
-    change: scores.Outcome
+    change: Outcome
     few_documents: int
     measure: str
     """The metric or criterion, without the campaign that its key may name."""
+
+
+class MetricDifference(Difference):
+    """If either version lacks some scores, it rests on `segments` out of `out_of`."""
+
+    segments: int
+    out_of: int | None
 
 
 class Part(TypedDict):
@@ -53,10 +62,10 @@ class Comparison(TypedDict):
     old: str
     new: str
     metric: str
-    measures: dict[str, scores.Measure]
+    measures: dict[str, Measure]
     verdict: str
     changed_segments: int
-    metrics: dict[str, Difference]
+    metrics: dict[str, MetricDifference]
     criteria: dict[str, Difference]
     domains: list[Part]
     stability: dict[str, float | None]
@@ -71,28 +80,30 @@ class Comparison(TypedDict):
     notes: list[str]
 
 
-def question(pair: VersionPair) -> CachedAnalysis[Comparison]:
-    corpus, judged = pair.corpus, state_of(pair.corpus)
+def question(pair: VersionPair, metrics: dict[str, Metric]) -> CachedAnalysis[Comparison]:
+    """`metrics` are all of the corpus's. The answer says how each is shown, so follows that too."""
+    judged = state_of(pair.corpus)
     return CachedAnalysis(
-        corpus,
+        pair.corpus,
         "compare",
-        {"old": pair.old.pk, "new": pair.new.pk, "metric": pair.metric},
+        {"old": pair.old.pk, "new": pair.new.pk, "metric": pair.metric.name},
         f"Compare {pair.old.version} with {pair.new}",
-        fingerprint(pair.inputs, judged.inputs),
-        judged.is_slow or not corpus.is_small,
-        lambda: _compare(texts_of(pair)),
+        fingerprint(pair.inputs, judged.inputs, measures_of(metrics)),
+        judged.is_slow or not pair.corpus.is_small,
+        lambda: _compare(pair.texts, metrics),
     )
 
 
 def compare(pair: VersionPair) -> Comparison:
-    return question(pair).answer()
+    return question(pair, metrics_for(pair.corpus)).answer()
 
 
-def _compare(texts: ComparedTexts) -> Comparison:
-    totals, metrics = _totals(texts), metrics_for(texts.corpus)
-    differences = dict(_differences(metrics, totals))
-    domains = _domains(texts.metric, totals)
-    criteria, words = _criteria(texts), (texts.reference_words, *texts.output_words)
+def _compare(texts: ComparedTexts, metrics: dict[str, Metric]) -> Comparison:
+    totals = _totals(texts)
+    differences = dict(_differences(texts.corpus, metrics, totals))
+    domains = _domains(texts.corpus, texts.metric, totals)
+    criteria = _criteria(texts)
+    words = (texts.reference_words, *texts.output_words)
     gained, lost = wording.gained_and_lost(*words)
     frequencies = wording.accuracy_by_frequency(words[0], words[1:])
     return {
@@ -100,7 +111,7 @@ def _compare(texts: ComparedTexts) -> Comparison:
         "old": str(texts.sides[0].version),
         "new": str(texts.sides[1].version),
         "metric": texts.metric.name,
-        "measures": scores.measures_of(metrics),
+        "measures": measures_of(metrics),
         "verdict": _verdict(texts, differences.get(texts.metric.name), criteria),
         "changed_segments": texts.changed_in_corpus,
         "metrics": differences,
@@ -158,14 +169,20 @@ def _totals(texts: ComparedTexts) -> Totals:
     return {key: (old[key], new[key]) for key in old if key in new}
 
 
-def _differences(metrics: dict[str, Metric], totals: Totals) -> Iterator[tuple[str, Difference]]:
-    names = [name for name in metrics if (name, "") in totals]
-    for name, found in zip(names, each_paired([totals[name, ""] for name in names]), strict=True):
+def _differences(
+    corpus: Corpus, metrics: dict[str, Metric], totals: Totals
+) -> Iterator[tuple[str, MetricDifference]]:
+    pairs = [totals[name, ""] for name in metrics if (name, "") in totals]
+    for pair, found in zip(pairs, each_paired(corpus, pairs), strict=True):
         if found:
-            yield name, _difference(metrics[name], totals[name, ""], found)
+            metric = metrics[pair[0].score.metric]
+            yield metric.name, _difference(corpus, metric, pair, found)
 
 
-def _difference(metric: Metric, totals: tuple[Total, Total], found: Paired) -> Difference:
+def _difference(
+    corpus: Corpus, metric: Metric, totals: tuple[Total, Total], found: Paired
+) -> MetricDifference:
+    has_gaps = any(total.score.coverage for total in totals)
     old, new = values_of(metric, totals, found)
     low, high = difference_interval(metric, *found.units) or (None, None)
     p_value = paired_randomisation(metric, found.units[0], found.units[1])
@@ -176,17 +193,19 @@ def _difference(metric: Metric, totals: tuple[Total, Total], found: Paired) -> D
         "low": low,
         "high": high,
         "p_value": p_value,
-        "change": scores.change_of(new - old, p_value, metric.higher_is_better),
+        "change": verdicts.change_of(new - old, p_value, metric.higher_is_better),
         "few_documents": found.few_documents,
         "measure": metric.name,
+        "segments": found.segments,
+        "out_of": segments_to_cover(corpus) if has_gaps else None,
     }
 
 
-def _domains(metric: Metric, totals: Totals) -> list[Part]:
+def _domains(corpus: Corpus, metric: Metric, totals: Totals) -> list[Part]:
     pairs = [totals[key] for key in sorted(totals) if key[0] == metric.name and key[1]]
     return [
         _part(pair[0].domain, found.segments, *values_of(metric, pair, found))
-        for pair, found in zip(pairs, each_paired(pairs), strict=True)
+        for pair, found in zip(pairs, each_paired(corpus, pairs), strict=True)
         if found
     ]
 
@@ -200,7 +219,7 @@ def _criteria(texts: ComparedTexts) -> dict[str, Difference]:
             "low": found["low"],
             "high": found["high"],
             "p_value": found["p_value"],
-            "change": scores.change_of(found["delta"], found["p_value"], higher_is_better),
+            "change": verdicts.change_of(found["delta"], found["p_value"], higher_is_better),
             "few_documents": found["few_documents"],
             "measure": criterion,
         }
@@ -218,18 +237,15 @@ def _verdict(
         return f"{new} has the same text as {old}, but other inline codes.{_codes_broken(texts)}"
     if difference is None:
         return f"{new} differs from {old}, but they have no current {texts.metric.label} scores."
-    sentence, change = (
-        scores.verdict(new, old, texts.metric.label, difference),
-        difference["change"],
-    )
+    sentence = verdicts.in_words(new, old, texts.metric, difference)
     contrary = [
-        name for name, one in criteria.items() if {one["change"], change} == {"better", "worse"}
+        name
+        for name, judged in criteria.items()
+        if {judged["change"], difference["change"]} == {"better", "worse"}
     ]
-    return (
-        f"{sentence[:-1]}, but its judges find the opposite for {', '.join(contrary)}."
-        if contrary
-        else sentence
-    )
+    if contrary:
+        return f"{sentence[:-1]}, but its judges find the opposite for {', '.join(contrary)}."
+    return sentence
 
 
 def _codes_broken(texts: ComparedTexts) -> str:

@@ -1,11 +1,12 @@
 """The segments that changed, worst first."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from evalhub.comparing.texts import LENGTHS, ComparedTexts
+from evalhub.comparing.texts import LENGTHS, ComparedTexts, VersionPair
+from evalhub.corpora.findings import CacheKey, cached
 from scoring import InputError
 from scoring.comparison.faults import FAULTS
 from scoring.comparison.wording import FREQUENCIES, Piece, differences, words_of_frequency
@@ -49,14 +50,25 @@ class Filter(NamedTuple):
         return cls(**{name: query[name] for name in cls._fields if name in query})
 
 
-def matching_rows(texts: ComparedTexts, wanted: Filter) -> list[int]:
-    """A fault lists every segment of the new version that has it, changed or not."""
+def matching(pair: VersionPair, wanted: Filter) -> list[int]:
+    """The segments' numbers, in order. They are cached, so that a page reads only its own texts."""
     for name, choices in CHOICES.items():
         if getattr(wanted, name) not in ("", *choices):
             raise InputError(f"The filter {name} takes one of: {', '.join(choices)}.")
+    versions = pair.old.pk, pair.new.pk
+    key = CacheKey.of("segments", versions, pair.metric.name, wanted, inputs=pair.inputs)
+
+    def compute() -> list[int]:
+        return [pair.texts.numbers[row] for row in _matching_rows(pair.texts, wanted)]
+
+    return cached(pair.corpus, key, compute)
+
+
+def _matching_rows(texts: ComparedTexts, wanted: Filter) -> list[int]:
+    """A fault lists every segment of the new version that has it, changed or not."""
     rows: Iterable[int] = texts.changed
     if wanted.show in FAULTS:
-        rows = (row for row, found in enumerate(texts.faults[1]) if wanted.show in found)
+        rows = (row for row in range(len(texts.numbers)) if wanted.show in texts.new_faults_at(row))
     for test in _tests(texts, wanted):
         rows = filter(test, rows)
     return sorted(rows, key=texts.gains.tolist().__getitem__, reverse=wanted.show == "better")
@@ -83,7 +95,13 @@ def _tests(texts: ComparedTexts, wanted: Filter) -> Iterator[Callable[[int], obj
         yield lambda row: any(search in column[row].casefold() for column in columns)
 
 
-def described(texts: ComparedTexts, row: int) -> ChangedSegment:
+def described(pair: VersionPair, numbers: Sequence[int]) -> list[ChangedSegment]:
+    texts = pair.texts_at(numbers)
+    rows = {number: row for row, number in enumerate(texts.numbers)}
+    return [_described(texts, rows[number]) for number in numbers]
+
+
+def _described(texts: ComparedTexts, row: int) -> ChangedSegment:
     old, new = differences(texts.outputs[0][row], texts.outputs[1][row])
     before, after = (
         None if np.isnan(score) else float(score) for score in texts.segment_scores[:, row]

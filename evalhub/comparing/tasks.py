@@ -1,4 +1,4 @@
-from evalhub.comparing import results
+from evalhub.comparing import results, segments
 from evalhub.comparing.texts import VersionPair
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.runner import Progress, get_or_fail
@@ -7,4 +7,6 @@ from evalhub.systems.models import Submission
 
 def compare(report: Progress, corpus: int, old: int, new: int, metric: str) -> None:
     sides = get_or_fail(Submission, old), get_or_fail(Submission, new)
-    results.compare(VersionPair.of(get_or_fail(Corpus, corpus), *sides, metric))
+    pair = VersionPair.of(get_or_fail(Corpus, corpus), *sides, metric)
+    results.compare(pair)
+    segments.matching(pair, segments.Filter())  # what the waiting page lists first

@@ -1,19 +1,23 @@
 """Two versions' texts and scores, segment by segment. A comparison is read from these."""
 
 import random
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.columns import at_numbers, coded, coded_texts_at, texts_at
-from evalhub.corpora.models import Corpus, Document
-from evalhub.corpora.services import excluded_numbers
+from evalhub.corpora.models import Corpus, Document, Segment
+from evalhub.corpora.services import documents_of, excluded_numbers
 from evalhub.scores.services import current_scores, metric_named, state_of_scores
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import all_carry_codes, changed_segments, find_submission
+from scoring import Metric
 from scoring.arrays import Array, sum_by
 from scoring.comparison.faults import FAULTS, faults_of
 from scoring.text.codes import code_faults, codes_of, shown
@@ -25,21 +29,72 @@ LENGTHS = {"1-9": 0, "10-19": 10, "20-29": 20, "30-49": 30, "50+": 50}
 _SEGMENT_FIELDS = ("number", "text", "codes", "document_number", "place")
 
 
+@dataclass
+class VersionPair:
+    """What is compared. No text is read until `texts` is asked for."""
+
+    corpus: Corpus
+    old: Submission
+    new: Submission
+    metric: Metric
+    inputs: str
+
+    @classmethod
+    def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "VersionPair":
+        chosen = metric_named(corpus, metric)
+        sides = [
+            (str(side), side.created, side.codes_digest, side.version.glossary.exists())
+            for side in (old, new)
+        ]
+        scores = state_of_scores(corpus, [old, new])
+        inputs = fingerprint(corpus.revision, corpus.languages, corpus.has_codes, sides, scores)
+        return cls(corpus, old, new, chosen, inputs)
+
+    @property
+    def checks(self) -> list[str]:
+        """The names of those that apply."""
+        checks_codes = self.corpus.has_codes and all_carry_codes([self.old, self.new])
+        return [name for name in FAULTS if name != "codes" or checks_codes]
+
+    @cached_property
+    def texts(self) -> "ComparedTexts":
+        """Of the whole corpus, or of its sample."""
+        documents = {document.number: document for document in _sampled_documents(self.corpus)}
+        segments = self.corpus.segments.filter(document_number__in=documents)
+        if self.corpus.exclusion_digest:
+            segments = segments.exclude(number__in=self.corpus.exclusions.values("number"))
+        return ComparedTexts(self, _rows_of(segments), documents)
+
+    def texts_at(self, numbers: Sequence[int]) -> "ComparedTexts":
+        """Of these segments alone."""
+        rows = _rows_of(at_numbers(self.corpus.segments.all(), numbers))
+        return ComparedTexts(self, rows, documents_of(self.corpus, rows))
+
+
+def pair_named(corpus: Corpus, old: str, new: str, metric: str = "") -> VersionPair:
+    return VersionPair.of(
+        corpus, find_submission(corpus, old), find_submission(corpus, new), metric
+    )
+
+
+def _rows_of(segments: QuerySet[Segment]) -> list[Any]:
+    return list(segments.order_by("number").values_list(*_SEGMENT_FIELDS, named=True))
+
+
 class ComparedTexts:
-    def __init__(self, corpus: Corpus, old: Submission, new: Submission, metric: str) -> None:
-        self.corpus, self.sides, self.metric = corpus, (old, new), metric_named(corpus, metric)
-        self.documents = {document.number: document for document in _sampled_documents(corpus)}
-        segments = corpus.segments.filter(document_number__in=self.documents).order_by("number")
-        if corpus.exclusion_digest:
-            segments = segments.exclude(number__in=corpus.exclusions.values("number"))
-        rows: list[Any] = list(segments.values_list(*_SEGMENT_FIELDS, named=True))
+    def __init__(self, pair: VersionPair, rows: list[Any], documents: dict[int, Document]) -> None:
+        self.corpus = pair.corpus
+        self.sides = (pair.old, pair.new)
+        self.metric = pair.metric
+        self.checks = pair.checks
+        self.documents = documents
         self.numbers = [row.number for row in rows]
         self.sources = [coded(row.text, row.codes) for row in rows]
         self.owners = [row.document_number for row in rows]
         self.places = [row.place for row in rows]
         columns = [
             coded_texts_at(reference.texts.all(), self.numbers)
-            for reference in corpus.references.all()
+            for reference in self.corpus.references.all()
         ]
         self.references = [
             next(filter(str.strip, row), "")
@@ -57,12 +112,6 @@ class ComparedTexts:
     @property
     def is_sample(self) -> bool:
         return len(self.documents) < self.corpus.document_count
-
-    @cached_property
-    def checks(self) -> list[str]:
-        """The names of those that apply."""
-        checks_codes = self.compares_codes and self.corpus.has_codes
-        return [name for name in FAULTS if name != "codes" or checks_codes]
 
     @cached_property
     def changed_in_corpus(self) -> int:
@@ -150,35 +199,3 @@ def _sampled_documents(corpus: Corpus) -> list[Document]:
     wanted = max(1, MOST_SEGMENTS * len(numbers) // corpus.segment_count)
     chosen = random.Random(0).sample(numbers, wanted) if wanted < len(numbers) else numbers
     return list(at_numbers(corpus.documents.all(), chosen))
-
-
-class VersionPair(NamedTuple):
-    """What is compared. No text has been read yet."""
-
-    corpus: Corpus
-    old: Submission
-    new: Submission
-    metric: str
-    inputs: str
-
-    @classmethod
-    def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "VersionPair":
-        sides = [
-            (str(side), side.created, side.codes_digest, side.version.glossary.exists())
-            for side in (old, new)
-        ]
-        scores = state_of_scores(corpus, [old, new])
-        inputs = fingerprint(corpus.revision, corpus.languages, corpus.has_codes, sides, scores)
-        return cls(corpus, old, new, metric_named(corpus, metric).name, inputs)
-
-
-def pair_named(corpus: Corpus, old: str, new: str, metric: str = "") -> VersionPair:
-    return VersionPair.of(
-        corpus, find_submission(corpus, old), find_submission(corpus, new), metric
-    )
-
-
-@lru_cache(maxsize=2)
-def texts_of(pair: VersionPair) -> ComparedTexts:
-    """Kept for the next page of the same comparison."""
-    return ComparedTexts(pair.corpus, pair.old, pair.new, pair.metric)

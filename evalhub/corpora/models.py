@@ -238,7 +238,7 @@ class Correction(InProject):
 
 
 class Finding(models.Model):
-    """An answer that was slow to work out, and can be worked out again."""
+    """An entry of the cache in `findings.py`. It can be worked out again."""
 
     listed_when_deleted = None
 

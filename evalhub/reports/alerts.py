@@ -32,16 +32,17 @@ def look_around() -> None:
     _finished_campaigns()
 
 
-@transaction.atomic
 def _review_reordered() -> None:
     """An upload may hold a system's row for long, and the chores must not wait for it."""
-    reordered = System.objects.filter(reordered=True).select_for_update(
-        skip_locked=True, no_key=True
-    )
-    for system in reordered[:_JOBS_AT_A_TIME]:
-        System.objects.filter(pk=system.pk).update(reordered=False)
-        for corpus in Corpus.objects.filter(submissions__version__system=system).distinct():
-            _announce_regressions(system, corpus)
+    reordered = System.objects.filter(reordered=True)
+    for _ in range(_JOBS_AT_A_TIME):
+        # A transaction each: one that stored several systems' tests could deadlock with a page.
+        with transaction.atomic():
+            if not (system := reordered.select_for_update(skip_locked=True, no_key=True).first()):
+                break
+            System.objects.filter(pk=system.pk).update(reordered=False)
+            for corpus in Corpus.objects.filter(submissions__version__system=system).distinct():
+                _announce_regressions(system, corpus)
 
 
 def _review(job: Job) -> None:
@@ -84,7 +85,7 @@ def _finished_campaigns() -> None:
     in_hand = Exists(Assignment.objects.filter(judge__campaign=OuterRef("pk"), state="leased"))
     finished = Q(state="closed") | Q(~unjudged, ~in_hand, state="open")
     for campaign in Campaign.objects.filter(finished, ~Exists(told)):
-        simulated = "simulated " * campaign.judges.filter(simulated=True).exists()
+        simulated = "simulated " if campaign.judges.filter(simulated=True).exists() else ""
         count = f"{judgment_count(campaign):,} {simulated}judgments"
         text = f"{campaign.corpus}: the campaign {campaign} is finished, with {count}."
         announce(

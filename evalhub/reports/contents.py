@@ -11,6 +11,7 @@ from evalhub.rankers import evaluations
 from evalhub.rankers.models import Ranker, Ranking
 from evalhub.rankers.rankings import as_it_stands, doubts_about_training
 from evalhub.scores import charts, results
+from evalhub.scores.entries import Cell, Entry, current_cell, current_score
 from evalhub.scores.services import metrics_for
 from scoring.stats.units import only_on
 
@@ -27,6 +28,8 @@ class Section(NamedTuple):
     remarks: Sequence[str] = ()
     """Warnings and notes, to stand under the table."""
     chart: dict[str, Any] | None = None
+    digits: Sequence[int | None] = ()
+    """The decimals of each column that holds a metric's scores."""
 
     def without_empty(self, *optional: str) -> "Section":
         """Without those of the optional columns that hold nothing."""
@@ -43,7 +46,7 @@ def _name(entry: Any) -> str:
     return f"{entry['system']}@{entry['version']}"
 
 
-def _verdict(cell: results.Cell) -> str | None:
+def _verdict(cell: Cell) -> str | None:
     words = _CHANGES.get(cell["change"] or "")
     return (
         f"{words}, {only_on(cell['few_documents'])}" if words and cell["few_documents"] else words
@@ -52,8 +55,9 @@ def _verdict(cell: results.Cell) -> str | None:
 
 class CorpusContents:
     def __init__(self, corpus: Corpus) -> None:
-        self.corpus, self.metrics = corpus, metrics_for(corpus)
-        self.board = results.leaderboard(corpus)
+        self.corpus = corpus
+        self.metrics = metrics_for(corpus)
+        self.board = results.leaderboard(corpus, test_all=False)
         self.metric = self.metrics[self.board["metric"]]
 
     def sections(self) -> list[Section]:
@@ -61,7 +65,8 @@ class CorpusContents:
         return [section for section in found if section.rows]
 
     def _leaderboard(self) -> Section:
-        board, label = results.leaderboard(self.corpus, newest=True), self.metric.label
+        board = results.leaderboard(self.corpus, newest=True, test_all=False)
+        label = self.metric.label
         lower = [one.label for one in self.metrics.values() if not one.higher_is_better]
         explanation = (
             f"Each system's newest version, best first by {label}, whose true score is very "
@@ -69,6 +74,7 @@ class CorpusContents:
             f"{label}: {self.metric.description}"
         )
         labels = [metric.label for metric in self.metrics.values()]
+        digits = [metric.digits for metric in self.metrics.values()]
         entries = [entry for entry in board["systems"] if entry["scores"]]
         warnings = [f"{_name(entry)}: {text}" for entry in entries for text in entry["warnings"]]
         return Section(
@@ -77,20 +83,21 @@ class CorpusContents:
             ["Rank", "Cluster", "Version", *labels, f"{label} low", f"{label} high"],
             list(map(self._row, entries)),
             warnings + board["notes"],
+            digits=[None, None, None, *digits, self.metric.digits, self.metric.digits],
         )
 
-    def _row(self, entry: results.Entry) -> list[Any]:
-        scores = [results.current_score(entry, name) for name in self.metrics]
-        cell = entry["scores"].get(self.metric.name)
-        interval = [cell["low"], cell["high"]] if cell and not cell["stale"] else [None, None]
+    def _row(self, entry: Entry) -> list[Any]:
+        scores = [current_score(entry, name) for name in self.metrics]
+        cell = current_cell(entry, self.metric.name)
+        interval = [cell["low"], cell["high"]] if cell else [None, None]
         name = f"{_name(entry)} (human)" if entry["human"] else _name(entry)
         return [entry["rank"], entry["cluster"], name, *scores, *interval]
 
     def _trends(self) -> Iterator[Section]:
         changing = {entry["system_id"] for entry in self.board["systems"] if entry["previous"]}
         for system in self.corpus.project.systems.filter(pk__in=changing):
-            past = results.history(system, self.corpus, latest=TREND_VERSIONS)
-            cells = [(one, one["scores"].get(self.metric.name)) for one in past["systems"]]
+            past = results.history(system, self.corpus, latest=TREND_VERSIONS, test_all=False)
+            cells = [(one, current_cell(one, self.metric.name)) for one in past["systems"]]
             yield Section(
                 f"Trend of {system}",
                 "A change is called better or worse only if it is unlikely to be chance.",
@@ -105,9 +112,10 @@ class CorpusContents:
                         one["note"],
                     ]
                     for one, cell in cells
-                    if cell and not cell["stale"]
+                    if cell
                 ],
-                chart=charts.history_chart(past),
+                chart=charts.history_chart(past["systems"], self.metric),
+                digits=[None, None, self.metric.digits, self.metric.digits, None, None],
             )
 
     def _judgments(self) -> Iterator[Section]:
@@ -126,12 +134,13 @@ class CorpusContents:
         found = {(x["criterion"], x["metric"], x["level"]): x["pearson"] for x in current}
         rows = [
             [
-                name + " (simulated)" * (name in study["simulated"]),
+                f"{name} (simulated)" if name in study["simulated"] else name,
                 metric,
                 found[name, metric, "system"],
+                found.get((name, metric, "document")),
+                found.get((name, metric, "segment")),
+                "recommended" if study["recommended"][name]["metric"] == metric else "",
             ]
-            + [found.get((name, metric, level)) for level in ("document", "segment")]
-            + ["recommended" * (study["recommended"][name]["metric"] == metric)]
             for name, metric, level in found
             if level == "system"
         ]

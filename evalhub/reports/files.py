@@ -9,7 +9,7 @@ from tabulate import tabulate
 from evalhub.exchange.exports import Export
 from evalhub.formats import writers
 from evalhub.reports.models import Report
-from evalhub.scores.templatetags.lookups import as_cell, has_numbers
+from evalhub.scores.templatetags.lookups import as_cells, has_numbers
 
 TYPES = {"html": "HTML", "xlsx": "Excel", "md": "Markdown", "tex": "LaTeX"}
 
@@ -22,18 +22,19 @@ def report_file(report: Report, kind: str) -> Export:
             texts = [*one["remarks"], one["title"], one["explanation"]]
             sheets[name] = [one["headings"], *one["rows"], [], *([text] for text in texts)]
         return Export(report.title, kind, writers.workbook(sheets))
-    blocks = [report.html] if kind == "html" else (_markdown if kind == "md" else _latex)(report)
+    blocks = {"html": _html, "md": _markdown, "tex": _latex}[kind](report)
     return Export(report.title, kind, writers.encoded(f"{block}\n\n" for block in blocks))
 
 
-def _table(section: dict[str, Any], style: str, escape: Callable[[str], str]) -> str:
-    def shown(cell: Any) -> str:
-        return escape(as_cell(cell))
+def _html(report: Report) -> Iterator[str]:
+    yield report.html
 
+
+def _table(section: dict[str, Any], style: str, escape: Callable[[str], str]) -> str:
     numeric = [has_numbers(section["rows"], column) for column in range(len(section["headings"]))]
     return tabulate(
-        [list(map(shown, row)) for row in section["rows"]],
-        list(map(shown, section["headings"])),
+        [[escape(text) for text, _ in as_cells(row, section)] for row in section["rows"]],
+        list(map(escape, section["headings"])),
         style,
         disable_numparse=True,
         colalign=["right" if column else "left" for column in numeric],

@@ -6,7 +6,8 @@ from typing import Any
 from evalhub.calibration.services import has_stale_study
 from evalhub.judging.counts import judgment_count
 from evalhub.reports.contents import CorpusContents
-from evalhub.scores import regressions, results
+from evalhub.scores import regressions, verdicts
+from evalhub.scores.entries import Entry
 from evalhub.scores.services import lacks_scores
 from evalhub.systems.services import submissions_of
 
@@ -21,7 +22,8 @@ Line = tuple[str, str]
 
 def state_of(contents: CorpusContents) -> dict[str, Any]:
     """What a later report is compared with."""
-    corpus, metric = contents.corpus, contents.metric.name
+    corpus = contents.corpus
+    metric = contents.metric.name
     return {
         "verdicts": {str(x["submission"]): _verdict(x, metric) for x in contents.board["systems"]},
         "revision": corpus.revision,
@@ -29,7 +31,7 @@ def state_of(contents: CorpusContents) -> dict[str, Any]:
     }
 
 
-def _verdict(entry: results.Entry, metric: str) -> str | None:
+def _verdict(entry: Entry, metric: str) -> str | None:
     cell = entry["scores"].get(metric)
     return cell["change"] if cell else None
 
@@ -69,7 +71,7 @@ def _of_versions(
 ) -> Iterator[Line]:
     """Those that are new, and those that have another verdict now."""
 
-    def is_news(entry: results.Entry) -> bool:
+    def is_news(entry: Entry) -> bool:
         key = str(entry["submission"])
         if before is None:
             return entry["newest"]
@@ -78,7 +80,7 @@ def _of_versions(
         then = before["verdicts"][key]
         return then != _NOT_RECORDED and now["verdicts"][key] not in (None, then)
 
-    lines = [results.news_of(x, contents.metric) for x in contents.board["systems"] if is_news(x)]
+    lines = [verdicts.news_of(x, contents.metric) for x in contents.board["systems"] if is_news(x)]
     left_out = [line for line in lines if not line[0]][NEW_VERSIONS_NAMED:]
     yield from (line for line in lines if line not in left_out)
     if left_out:

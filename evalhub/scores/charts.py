@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.scores.results import Results
+from evalhub.scores.entries import Entry, current_cell
+from evalhub_client.figures import figure
+from scoring import Metric
 
 WIDTH, HEIGHT = 760, 260
 LEFT, RIGHT, TOP, BOTTOM = 48, 744, 16, 224
@@ -46,13 +48,12 @@ def span_of(low: float | None, score: float, high: float | None) -> list[float]:
     return [score if value is None else value for value in (low, score, high)]
 
 
-def current_spans(results: Results) -> dict[int, list[float]]:
+def current_spans(entries: Iterable[Entry], metric: str) -> dict[int, list[float]]:
     """By submission. Stale scores are never drawn beside current ones."""
-    cells = {e["submission"]: e["scores"].get(results["metric"]) for e in results["systems"]}
     return {
-        pk: span_of(c["low"], c["score"], c["high"])
-        for pk, c in cells.items()
-        if c and not c["stale"]
+        entry["submission"]: span_of(cell["low"], cell["score"], cell["high"])
+        for entry in entries
+        if (cell := current_cell(entry, metric))
     }
 
 
@@ -64,17 +65,18 @@ def interval_bars(spans: dict[int, list[float]]) -> dict[int, dict[str, float]]:
     return {submission: axis.whisker(span, 3, 97) for submission, span in spans.items()}
 
 
-def history_chart(results: Results) -> dict[str, Any] | None:
-    spans = current_spans(results)
+def history_chart(entries: Sequence[Entry], metric: Metric) -> dict[str, Any] | None:
+    spans = current_spans(entries, metric.name)
     if not spans:
         return None
-    axis, slot = Axis.around(spans.values()), (RIGHT - LEFT) / len(spans)
-    entries = [entry for entry in results["systems"] if entry["submission"] in spans]
+    axis = Axis.around(spans.values())
+    slot = (RIGHT - LEFT) / len(spans)
+    entries = [entry for entry in entries if entry["submission"] in spans]
     every = math.ceil(len(entries) / MAX_LABELS)
     points = [
         {
             "entry": entry,
-            "score": spans[entry["submission"]][1],
+            "score": figure(spans[entry["submission"]][1], metric.digits),
             "x": round(LEFT + slot * (index + 0.5), 1),
             "y": axis.whisker(spans[entry["submission"]], BOTTOM, TOP),
             "labelled": (len(entries) - 1 - index) % every == 0,
@@ -91,7 +93,8 @@ def plot(
 ) -> dict[str, Any]:
     """For `scores/plot.html`. The horizontal axis covers `span` too."""
     xs, ys = map(list, zip(*line, *dots, strict=True))
-    x, y = Axis.around([xs, list(span)]), Axis.around([ys])
+    x = Axis.around([xs, list(span)])
+    y = Axis.around([ys])
     left, right, top, bottom = _SMALL_FRAME.values()
 
     def placed(points: Points) -> list[tuple[float, float]]:

@@ -42,10 +42,15 @@ class SegmentDetail(TypedDict):
 
 
 def document_details(
-    corpus: Corpus, documents: Sequence[Document], submissions: Sequence[Submission]
+    corpus: Corpus,
+    documents: Sequence[Document],
+    submissions: Sequence[Submission],
+    *,
+    metric: str = "",
 ) -> list[DocumentDetail]:
+    """With the scores of one `metric`, or by default of all."""
     runs = [np.arange(document.offset, document.offset + document.size) for document in documents]
-    scores = _scores(corpus, submissions, runs, of_segments=False)
+    scores = _scores(corpus, submissions, runs, metric, of_segments=False)
     return [
         {
             "number": d.number,
@@ -59,15 +64,22 @@ def document_details(
 
 
 def segment_details(
-    corpus: Corpus, segments: list[Segment], submissions: Sequence[Submission], scored: bool = True
+    corpus: Corpus,
+    segments: list[Segment],
+    submissions: Sequence[Submission],
+    scored: bool = True,
+    *,
+    metric: str = "",
 ) -> list[SegmentDetail]:
-    numbers, documents = [segment.number for segment in segments], documents_of(corpus, segments)
+    """With the scores of one `metric`, or by default of all."""
+    numbers = [segment.number for segment in segments]
+    documents = documents_of(corpus, segments)
     references = {
         ref.name: coded_texts_at(ref.texts.all(), numbers) for ref in corpus.references.all()
     }
     outputs = {str(sub.version): coded_texts_at(sub.texts.all(), numbers) for sub in submissions}
     ranks = np.array([[documents[s.document_number].offset + s.place] for s in segments])
-    scores = _scores(corpus, submissions if scored else [], ranks, of_segments=True)
+    scores = _scores(corpus, submissions if scored else [], ranks, metric, of_segments=True)
     excluded = set()
     if corpus.exclusion_digest:
         excluded = set(
@@ -106,19 +118,25 @@ def _scores(
     corpus: Corpus,
     submissions: Sequence[Submission],
     runs: Sequence[Array] | Array,
+    only_metric: str,
     of_segments: bool,
 ) -> list[Scores]:
     """The scores of each run of segments, given by their places in document order."""
     found: list[Scores] = [{} for _ in runs]
     if not (found and submissions):
         return found
-    names, metrics = {sub.pk: str(sub.version) for sub in submissions}, metrics_for(corpus)
+    names = {sub.pk: str(sub.version) for sub in submissions}
+    metrics = metrics_for(corpus)
     scores = current_scores(corpus, submissions)
+    if only_metric:
+        scores = [score for score in scores if score.metric == only_metric]
     rows = rows_at([score.pk for score in scores], np.concatenate(runs))
     starts = offsets_of([len(run) for run in runs])[:-1]
     for score in scores:
-        sums, metric = np.add.reduceat(rows[score.pk], starts), metrics[score.metric]
+        metric = metrics[score.metric]
+        sums = np.add.reduceat(rows[score.pk], starts)
         values = (metric.segment_score if of_segments else metric.score)(sums[:, :-1]).tolist()
-        for run in np.flatnonzero(sums[:, -1] * metric.defined(sums[:, :-1])).tolist():
+        known = (sums[:, -1] > 0) & metric.defined(sums[:, :-1])
+        for run in np.flatnonzero(known).tolist():
             found[run].setdefault(names[score.submission_id], {})[score.metric] = values[run]
     return found

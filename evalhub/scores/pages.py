@@ -1,9 +1,10 @@
 """The analysis pages of the console."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -14,39 +15,44 @@ from evalhub.corpora.exclusions import numbers_in
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain, documents_in
 from evalhub.jobs.models import Job
-from evalhub.scores import charts, details, results, services
-from evalhub.systems.models import System
+from evalhub.scores import charts, details, services, verdicts
+from evalhub.scores.table import ScoreTable
+from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
-from scoring import InputError
+from scoring import InputError, Metric
 
 VERSIONS_SHOWN = 4
 ROWS_A_PAGE = 50
+VERDICTS_SHOWN = 25
 
 
 def leaderboard(request: Request, corpus: int) -> HttpResponse:
-    context = corpus_context(request, corpus)
-    found, metric = context["corpus"], context["metric"]
-    board = results.leaderboard(found, metric.name, context["domain"], "newest" in request.GET)
-    ranked = {entry["submission"] for entry in board["systems"] if entry["rank"]}
-    spans = {pk: span for pk, span in charts.current_spans(board).items() if pk in ranked}
-    context |= _table_context(board, context) | {"bars": charts.interval_bars(spans)}
+    found = visible(request, Corpus, corpus)
+    table = _table(request, found, submissions_of(found))
+    rows = table.ranked("newest" in request.GET)
+    shown = _page_of(request, rows)
+    context = _table_context(request, table, rows, list(shown))
+    ranked = [entry for entry in context["results"]["systems"] if entry["rank"]]
+    context["bars"] = charts.interval_bars(charts.current_spans(ranked, table.metric.name))
     jobs = [job for job in services.latest_jobs(found) if job.state != Job.State.DONE]
-    unscored = found.has_references and not all(entry["scores"] for entry in board["systems"])
-    context["stale"] = (context["stale"] or unscored) and not any(
-        j.state in Job.UNFINISHED for j in jobs
-    )
-    return page(request, "scores/leaderboard.html", found.name, jobs=jobs, **context)
+    if any(job.state in Job.UNFINISHED for job in jobs):
+        context["stale"] = False
+    return page(request, "scores/leaderboard.html", found.name, jobs=jobs, page=shown, **context)
 
 
 def history(request: Request, system: int) -> HttpResponse:
+    """The chart has every version. The table's first page has the latest."""
     found = visible(request, System, system)
     corpora = list(Corpus.objects.filter(submissions__version__system=found).distinct())
     context: dict[str, Any] = {"system": found, "corpora": corpora}
     if corpora:
-        chosen = {str(corpus.pk): corpus for corpus in corpora}.get(request.GET.get("corpus"))
-        context |= corpus_context(request, (chosen or corpora[0]).pk)
-        past = results.history(found, context["corpus"], context["metric"].name, context["domain"])
-        context |= _table_context(past, context) | {"chart": charts.history_chart(past)}
+        by_id = {str(corpus.pk): corpus for corpus in corpora}
+        corpus = by_id.get(request.GET.get("corpus", ""), corpora[0])
+        table = _table(request, corpus, submissions_of(corpus).filter(version__system=found))
+        shown = _page_of(request, table.submissions[::-1])
+        context |= _table_context(request, table, table.submissions, list(shown)[::-1])
+        points = table.entries(table.submissions, [table.metric.name])
+        context |= {"page": shown, "chart": charts.history_chart(points, table.metric)}
     return page(request, "scores/history.html", found.name, **context)
 
 
@@ -54,22 +60,28 @@ def documents(request: Request, corpus: int) -> HttpResponse:
     context = corpus_context(request, corpus)
     found = context["corpus"]
     context |= _choices(request, found)
-    context |= _paged(request, documents_in(found, context["domain"]))
-    context["rows"] = details.document_details(found, list(context["page"]), context["chosen"])
-    return page(request, "scores/documents.html", found.name, **context)
+    shown = _page_of(request, documents_in(found, context["domain"]))
+    rows = details.document_details(
+        found, list(shown), context["chosen"], metric=context["metric"].name
+    )
+    return page(request, "scores/documents.html", found.name, page=shown, rows=rows, **context)
 
 
 def segments(request: Request, corpus: int, number: int) -> HttpResponse:
     context = corpus_context(request, corpus)
     found = context["corpus"]
     document = get_object_or_404(found.documents, number=number)
-    context |= _choices(request, found) | _paged(request, document.segments())
+    context |= _choices(request, found)
+    shown = _page_of(request, document.segments())
     if (wanted := request.GET.get("segment", "")).isdecimal() and "page" not in request.GET:
         earlier = document.segments().filter(number__lt=int(wanted[:9])).count()
-        context["page"] = context["page"].paginator.get_page(earlier // ROWS_A_PAGE + 1)
+        shown = shown.paginator.get_page(earlier // ROWS_A_PAGE + 1)
     context["reference_ids"] = dict(found.references.values_list("name", "pk"))
-    context["rows"] = details.segment_details(found, list(context["page"]), context["chosen"])
-    return page(request, "scores/segments.html", found.name, document=document, **context)
+    context["rows"] = details.segment_details(
+        found, list(shown), context["chosen"], metric=context["metric"].name
+    )
+    context |= {"document": document, "page": shown}
+    return page(request, "scores/segments.html", found.name, **context)
 
 
 @require_POST
@@ -99,28 +111,54 @@ def change_exclusions(request: Request, corpus: int) -> HttpResponse:
 def corpus_context(request: Request, corpus: int) -> dict[str, Any]:
     found = visible(request, Corpus, corpus)
     check_domain(found, request.GET.get("domain", ""))
+    metric = services.metric_named(found, request.GET.get("metric"))
+    return _filters(request, found, services.metrics_for(found), metric)
+
+
+def _filters(
+    request: Request, corpus: Corpus, metrics: dict[str, Metric], metric: Metric
+) -> dict[str, Any]:
     return {
-        "corpus": found,
-        "metrics": services.metrics_for(found),
-        "metric": services.metric_named(found, request.GET.get("metric")),
+        "corpus": corpus,
+        "metrics": metrics,
+        "metric": metric,
         "domain": request.GET.get("domain", ""),
-        "may_edit": found.editable_by(request.user),
+        "may_edit": corpus.editable_by(request.user),
     }
 
 
-def _table_context(table: results.Results, context: dict[str, Any]) -> dict[str, Any]:
-    cells = [(name, cell) for entry in table["systems"] for name, cell in entry["scores"].items()]
-    return {
-        "results": table,
-        "verdicts": results.verdicts(table, context["metric"].label),
+def _table(request: Request, corpus: Corpus, submissions: Iterable[Submission]) -> ScoreTable:
+    return ScoreTable(corpus, submissions, request.GET.get("metric"), request.GET.get("domain", ""))
+
+
+def _table_context(
+    request: Request, table: ScoreTable, rows: list[Submission], shown: list[Submission]
+) -> dict[str, Any]:
+    """`shown` are those of the `rows` that this page has. Only the chosen metric is tested."""
+    found = table.results(shown, test_all=False)
+    cells = [(name, cell) for entry in found["systems"] for name, cell in entry["scores"].items()]
+    shows_stale = any(cell["stale"] for _, cell in cells)
+    return _filters(request, table.corpus, table.metrics, table.metric) | {
+        "results": found,
+        "verdicts": _verdicts(table, rows),
         "signatures": {name: cell["signature"] for name, cell in cells if not cell["stale"]},
-        "stale": any(cell["stale"] for _, cell in cells),
+        "stale": shows_stale or services.lacks_scores(table.corpus, rows),
     }
+
+
+def _verdicts(table: ScoreTable, rows: list[Submission]) -> list[verdicts.Verdict]:
+    """On the systems that changed last, whichever page their newest versions are on."""
+    changed = [x for x in table.submissions if x.pk in table.newest and x.pk in table.previous]
+    latest = set(changed[-VERDICTS_SHOWN:])
+    metric = [table.metric.name]
+    entries = table.entries([one for one in rows if one in latest], metric, tested=metric)
+    return verdicts.on_newest(entries, table.metric)
 
 
 def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:
     """The versions to show side by side: those asked for, or else the newest few."""
-    submissions, asked = list(submissions_of(corpus)), request.GET.getlist("submission")
+    submissions = list(submissions_of(corpus))
+    asked = request.GET.getlist("submission")
     chosen = [submission for submission in submissions if str(submission.pk) in asked]
     chosen = chosen or submissions[-VERSIONS_SHOWN:]
     return {
@@ -131,8 +169,8 @@ def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _paged(request: Request, rows: Any) -> dict[str, Any]:
-    return {"page": Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))}
+def _page_of(request: Request, rows: Any) -> Page:
+    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
 
 
 urlpatterns = [

@@ -8,9 +8,10 @@ from urllib.parse import urlencode
 from django.urls import reverse
 
 from evalhub.corpora.models import Corpus
-from evalhub.scores import results, significance
+from evalhub.scores import significance, verdicts
 from evalhub.scores.models import Total
 from evalhub.scores.services import DEFAULT_METRIC, computed_inputs
+from evalhub.scores.significance import PairedTest, TotalPair
 from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
 from scoring import Metric, metric_classes
@@ -30,26 +31,26 @@ class Regression(NamedTuple):
 def standing(system: System, corpus: Corpus) -> list[Regression]:
     """Each version that is significantly worse than the one before it, while the newest that has
     a score is worse than that one too. Oldest first."""
+    metric = metric_classes()[DEFAULT_METRIC]()
     newest_first = submissions_of(corpus).filter(version__system=system).reverse()
     submissions = list(newest_first[:VERSIONS_WATCHED])[::-1]
-    current = Total.objects.filter(
-        score__submission__in=submissions,
-        score__inputs=computed_inputs(corpus).get(DEFAULT_METRIC, ""),
-        domain="",
-    )
-    totals = {x.score.submission_id: x for x in current.select_related("score").defer("units")}
-    scored = [totals[one.pk] for one in submissions if one.pk in totals]
-    metric, found = metric_classes()[DEFAULT_METRIC](), []
+    totals = _current_totals(corpus, submissions, metric)
+    if not totals:
+        return []
+    newest = next(totals[one.pk] for one in reversed(submissions) if one.pk in totals)
+    suspects = {}
     for old, new in pairwise(submissions):
-        if old.pk not in totals or new.pk not in totals:
-            continue
-        drop = _drop(metric, totals[old.pk], totals[new.pk])
-        if drop and _drop(metric, totals[old.pk], scored[-1]):
-            query = urlencode({"old": old.version, "new": new.version, "metric": metric.name})
-            path = f"{reverse('compare', args=[corpus.pk])}?{query}"
-            verdict = results.verdict(new.version, old.version, metric.label, drop)
-            found.append(Regression(new, verdict, path))
-    return found
+        if old.pk in totals and new.pk in totals:
+            before = totals[old.pk]
+            pairs = [(before, totals[new.pk]), (before, newest)]
+            if all(after.value < before.value for _, after in pairs):
+                suspects[old, new] = pairs
+    drops = _drops(corpus, metric, [pair for pairs in suspects.values() for pair in pairs])
+    return [
+        _regression(corpus, metric, old, new, drops[step])
+        for (old, new), (step, since) in suspects.items()
+        if step in drops and since in drops
+    ]
 
 
 def standing_around(submissions: Iterable[Submission]) -> list[Regression]:
@@ -58,17 +59,30 @@ def standing_around(submissions: Iterable[Submission]) -> list[Regression]:
     return [drop for system, corpus in places for drop in standing(system, corpus)]
 
 
-def _drop(metric: Metric, old: Total, new: Total) -> dict[str, object] | None:
-    """The test's result, if the new score is significantly lower."""
-    delta = new.value - old.value
-    if delta >= 0:
-        return None
-    p_value = significance.tests({metric.name: metric}, [(old, new)])[old, new].p_value
-    if results.change_of(delta, p_value, metric.higher_is_better) != "worse":
-        return None
+def _current_totals(
+    corpus: Corpus, submissions: list[Submission], metric: Metric
+) -> dict[int, Total]:
+    current = Total.objects.filter(
+        score__submission__in=submissions,
+        score__inputs=computed_inputs(corpus).get(metric.name, ""),
+        domain="",
+    )
+    return {one.score.submission_id: one for one in current.select_related("score").defer("units")}
+
+
+def _drops(corpus: Corpus, metric: Metric, pairs: list[TotalPair]) -> dict[TotalPair, PairedTest]:
+    """The tests of those pairs whose second is significantly worse."""
     return {
-        "change": "worse",
-        "delta": delta,
-        "p_value": p_value,
-        "few_documents": new.few_documents,
+        pair: test
+        for pair, test in significance.tests(corpus, {metric.name: metric}, pairs).items()
+        if verdicts.change_of(test.delta, test.p_value, metric.higher_is_better) == "worse"
     }
+
+
+def _regression(
+    corpus: Corpus, metric: Metric, old: Submission, new: Submission, test: PairedTest
+) -> Regression:
+    query = urlencode({"old": old.version, "new": new.version, "metric": metric.name})
+    drop = {"change": "worse", **test._asdict()}
+    verdict = verdicts.in_words(new.version, old.version, metric, drop)
+    return Regression(new, verdict, f"{reverse('compare', args=[corpus.pk])}?{query}")

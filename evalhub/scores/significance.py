@@ -1,13 +1,13 @@
-"""Tests over stored totals. A total never changes, so an answer is kept for as long as it fits."""
+"""Tests over stored totals, through the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from django.core.cache import cache
-
 from evalhub.core.fingerprints import fingerprint
+from evalhub.corpora.findings import CacheKey, cached, cached_many
+from evalhub.corpora.models import Corpus
 from evalhub.scores.models import Total
-from evalhub.scores.pairing import Paired, each_paired, paired, values_of
+from evalhub.scores.pairing import each_paired, values_of
 from scoring import Metric, paired_randomisation, rank_clusters
 
 TotalPair = tuple[Total, Total]
@@ -29,34 +29,51 @@ class SharedRanking(NamedTuple):
     segments: int
 
 
-def tests(metrics: dict[str, Metric], pairs: Sequence[TotalPair]) -> dict[TotalPair, PairedTest]:
+def tests(
+    corpus: Corpus, metrics: Mapping[str, Metric], pairs: Iterable[TotalPair]
+) -> dict[TotalPair, PairedTest]:
     """A pair that shares no segment has none."""
-    keys = {pair: _key("test", pair) for pair in pairs}
-    known = cache.get_many(keys.values())
-    missing = [pair for pair in pairs if keys[pair] not in known]
-    for pair, found in zip(missing, each_paired(missing), strict=True):
-        known[keys[pair]] = found and _test(metrics[pair[1].score.metric], pair, found)
-        cache.set(keys[pair], known[keys[pair]], None)
-    return {pair: known[key] for pair, key in keys.items() if known[key]}
+
+    def compute(missing: list[TotalPair]) -> Iterator[PairedTest | None]:
+        for pair, found in zip(missing, each_paired(corpus, missing), strict=True):
+            if found is None:
+                yield None
+                continue
+            metric = metrics[pair[1].score.metric]
+            old, new = values_of(metric, pair, found)
+            p_value = paired_randomisation(metric, found.units[0], found.units[1])
+            yield PairedTest(new - old, p_value, found.few_documents)
+
+    answers = cached_many(corpus, {pair: _test_key(*pair) for pair in pairs}, compute)
+    return {pair: PairedTest(*answer) for pair, answer in answers.items() if answer}
 
 
-def _test(metric: Metric, pair: TotalPair, found: Paired) -> PairedTest:
-    old, new = values_of(metric, pair, found)
-    p_value = paired_randomisation(metric, found.units[0], found.units[1])
-    return PairedTest(new - old, p_value, found.few_documents)
+def _test_key(old: Total, new: Total) -> CacheKey:
+    versions = old.score.submission_id, new.score.submission_id
+    return CacheKey.of("test", versions, new.score.metric, new.domain, inputs=_inputs([old, new]))
 
 
-def standing(metric: Metric, totals: Sequence[Total]) -> SharedRanking | None:
+def standing(
+    corpus: Corpus, metric: Metric, totals: Sequence[Total], board: str
+) -> SharedRanking | None:
+    """`board` names the choice of versions, so that each leaderboard keeps one entry."""
+
     def compute() -> SharedRanking | None:
-        if (found := paired(totals)) is None:
+        [found] = each_paired(corpus, [totals])
+        if found is None:
             return None
         clusters = rank_clusters(metric, found.units)
         return SharedRanking(values_of(metric, totals, found), clusters, found.segments)
 
     if not totals:
         return None
-    return cache.get_or_set(_key(f"standing {metric.higher_is_better}", totals), compute, None)
+    inputs = fingerprint(metric.higher_is_better, _inputs(totals))
+    key = CacheKey.of("standing", board, metric.name, totals[0].domain, inputs=inputs)
+    answer = cached(corpus, key, compute)
+    return SharedRanking(*answer) if answer else None
 
 
-def _key(question: str, totals: Sequence[Total]) -> str:
-    return fingerprint(question, *(f"{total.pk}:{total.score.created}" for total in totals))
+def _inputs(totals: Sequence[Total]) -> str:
+    return fingerprint(
+        *((one.pk, one.value, one.score.inputs, one.score.coverage) for one in totals)
+    )

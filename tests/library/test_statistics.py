@@ -8,7 +8,7 @@ from scipy.stats import permutation_test
 
 import scoring
 from benchmarks.levels import EFFECT, equal_on_documents, false_alarms
-from evalhub.scores.results import change_of
+from evalhub.scores.verdicts import change_of
 from scoring import paired_bootstrap, paired_randomisation, rank_clusters
 from scoring.metrics.ter import Ter
 from scoring.stats.resampling import interval

@@ -4,7 +4,7 @@ import pytest
 
 from evalhub.comparing import segments
 from evalhub.comparing.results import compare
-from evalhub.comparing.texts import pair_named, texts_of
+from evalhub.comparing.texts import pair_named
 from evalhub.corpora import originals
 from evalhub.exchange import exports, imports
 from evalhub.judging.setup import services as judging
@@ -67,8 +67,8 @@ def test_the_leaderboard_warns_of_broken_codes(shop):
 )
 def test_each_fault_is_named(shop, output, faults):
     submit(shop, "mt@next", xliff([output, *KEPT[1:]]))
-    texts = texts_of(pair_named(shop, "mt@kept", "mt@next"))
-    assert segments.described(texts, 0)["code_faults"] == faults
+    [first] = segments.described(pair_named(shop, "mt@kept", "mt@next"), [1])
+    assert first["code_faults"] == faults
 
 
 def test_plain_text_is_not_blamed_for_the_codes_that_it_cannot_hold(shop):

@@ -26,7 +26,7 @@ def in_documents(project, count):
 def test_a_verdict_on_too_few_documents_says_so_wherever_it_is_given(project):
     corpus = in_documents(project, 3)
     comparison = compare(pair_named(corpus, "mt@1", "mt@2"))
-    [(_, on_the_leaderboard, _)] = results.verdicts(results.leaderboard(corpus), "chrF")
+    [on_the_leaderboard] = results.leaderboard(corpus)["verdicts"]
     assert on_the_leaderboard == comparison["verdict"]
     assert "mt@2 is worse than mt@1 on these 3 documents only (chrF -" in on_the_leaderboard
     assert "on these 3 documents only" in next(failures(comparison, [""]))

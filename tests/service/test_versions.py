@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalhub.exchange import imports
-from evalhub.scores.results import leaderboard, verdicts
+from evalhub.scores.results import leaderboard
 from evalhub.systems.editing import edit_version
 from evalhub.systems.models import System, Version
 from evalhub.systems.services import ensure_version
@@ -22,7 +22,7 @@ def labels(system="mt"):
 
 
 def verdict(corpus):
-    [(_, sentence, _)] = verdicts(leaderboard(corpus), "chrF")
+    [sentence] = leaderboard(corpus)["verdicts"]
     return sentence.partition(" (")[0]
 
 

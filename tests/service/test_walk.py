@@ -15,7 +15,6 @@ from django.db import transaction
 
 import scoring
 from evalhub.calibration.tasks import calibrate
-from evalhub.comparing.texts import texts_of
 from evalhub.corpora.models import Finding
 from evalhub.rankers import tasks as ranker_tasks
 from evalhub.rankers.models import Evaluation
@@ -84,7 +83,6 @@ class Truth:
 def with_nothing_stored():
     with transaction.atomic():
         Finding.objects.all().delete()
-        texts_of.cache_clear()
         yield
         transaction.set_rollback(True)
 

@@ -25,9 +25,11 @@ def coded_pieces(pieces: Sequence[Piece], markers: Sequence[Marker], tag: str = 
 
 
 def _parts(pieces: Sequence[Piece], markers: Sequence[Marker], tag: str) -> Iterator[str]:
-    waiting, offset = deque(markers), 0
+    waiting = deque(markers)
+    offset = 0
     for piece in pieces:
-        text, start = piece["text"], 0
+        text = piece["text"]
+        start = 0
         while waiting and waiting[0]["at"] < offset + len(text):
             marker = waiting.popleft()
             yield _words(text[start : marker["at"] - offset], tag if piece["changed"] else "")
