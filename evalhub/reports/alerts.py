@@ -73,7 +73,8 @@ def bring_up_to_date(notices: Iterable[Notice]) -> None:
     for submission, notice in alerts.items():
         notice.outdated = submission not in drops
         if drop := drops.get(submission):
-            notice.text, notice.path = str(drop), drop.path
+            notice.text = str(drop)
+            notice.path = drop.path
 
 
 def _finished_campaigns() -> None:

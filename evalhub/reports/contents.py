@@ -12,7 +12,7 @@ from evalhub.rankers.models import Ranker, Ranking
 from evalhub.rankers.rankings import as_it_stands, doubts_about_training
 from evalhub.scores import charts, results
 from evalhub.scores.entries import Cell, Entry, current_cell, current_score
-from evalhub.scores.services import metrics_for
+from evalhub.scores.services import metric_named, metrics_for
 from scoring.stats.units import only_on
 
 TREND_VERSIONS = 20
@@ -58,7 +58,7 @@ class CorpusContents:
         self.corpus = corpus
         self.metrics = metrics_for(corpus)
         self.board = results.leaderboard(corpus, test_all=False)
-        self.metric = self.metrics[self.board["metric"]]
+        self.metric = metric_named(corpus, None)
 
     def sections(self) -> list[Section]:
         found = [self._leaderboard(), *self._trends(), *self._judgments(), self._correlations()]
@@ -68,9 +68,10 @@ class CorpusContents:
         board = results.leaderboard(self.corpus, newest=True, test_all=False)
         label = self.metric.label
         lower = [one.label for one in self.metrics.values() if not one.higher_is_better]
+        directions = f"For {', '.join(lower)} lower is better. " if lower else ""
         explanation = (
             f"Each system's newest version, best first by {label}, whose true score is very "
-            f"likely between low and high. {_CLUSTERS} For {', '.join(lower)} lower is better. "
+            f"likely between low and high. {_CLUSTERS} {directions}"
             f"{label}: {self.metric.description}"
         )
         labels = [metric.label for metric in self.metrics.values()]

@@ -10,11 +10,11 @@ from django.urls import reverse
 from evalhub.corpora.models import Corpus
 from evalhub.scores import significance, verdicts
 from evalhub.scores.models import Total
-from evalhub.scores.services import DEFAULT_METRIC, computed_inputs
+from evalhub.scores.services import DEFAULT_METRIC, computed_inputs, metric_named
 from evalhub.scores.significance import PairedTest, TotalPair
 from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
-from scoring import Metric, metric_classes
+from scoring import Metric
 
 VERSIONS_WATCHED = 20
 
@@ -31,10 +31,9 @@ class Regression(NamedTuple):
 def standing(system: System, corpus: Corpus) -> list[Regression]:
     """Each version that is significantly worse than the one before it, while the newest that has
     a score is worse than that one too. Oldest first."""
-    metric = metric_classes()[DEFAULT_METRIC]()
     newest_first = submissions_of(corpus).filter(version__system=system).reverse()
     submissions = list(newest_first[:VERSIONS_WATCHED])[::-1]
-    totals = _current_totals(corpus, submissions, metric)
+    totals = _current_totals(corpus, submissions)
     if not totals:
         return []
     newest = next(totals[one.pk] for one in reversed(submissions) if one.pk in totals)
@@ -45,6 +44,9 @@ def standing(system: System, corpus: Corpus) -> list[Regression]:
             pairs = [(before, totals[new.pk]), (before, newest)]
             if all(after.value < before.value for _, after in pairs):
                 suspects[old, new] = pairs
+    if not suspects:
+        return []
+    metric = metric_named(corpus, DEFAULT_METRIC)
     drops = _drops(corpus, metric, [pair for pairs in suspects.values() for pair in pairs])
     return [
         _regression(corpus, metric, old, new, drops[step])
@@ -59,12 +61,10 @@ def standing_around(submissions: Iterable[Submission]) -> list[Regression]:
     return [drop for system, corpus in places for drop in standing(system, corpus)]
 
 
-def _current_totals(
-    corpus: Corpus, submissions: list[Submission], metric: Metric
-) -> dict[int, Total]:
+def _current_totals(corpus: Corpus, submissions: list[Submission]) -> dict[int, Total]:
     current = Total.objects.filter(
         score__submission__in=submissions,
-        score__inputs=computed_inputs(corpus).get(metric.name, ""),
+        score__inputs=computed_inputs(corpus).get(DEFAULT_METRIC, ""),
         domain="",
     )
     return {one.score.submission_id: one for one in current.select_related("score").defer("units")}
