@@ -19,7 +19,7 @@ from evalhub.jobs.services import STALLED_AFTER, are_stalled
 from evalhub.rankers.models import Ranking
 from evalhub.reports.models import Notice, Report
 from evalhub.scores import regressions, results, verdicts
-from evalhub.scores.services import lacks_scores, metric_named
+from evalhub.scores.services import lacks_scores
 from evalhub.systems.models import Submission
 
 CORPORA_SHOWN = 12
@@ -123,8 +123,9 @@ def _versions(user: User) -> Iterator[tuple[datetime, str, str, str]]:
         (one.corpus, one.version.system): one.created for one in list(latest[:LINES_SHOWN])[::-1]
     }
     for (corpus, system), time in by_pair.items():
-        metric = metric_named(corpus, None)
-        newest = results.history(system, corpus, latest=2, test_all=False)["systems"][-1]
+        table = results.history_table(system, corpus, latest=2)
+        metric = table.metric
+        [newest] = table.entries(table.submissions[-1:], [metric.name], tested=[metric.name])
         tone, text = verdicts.news_of(newest, metric)
         query = verdicts.comparison_query(newest, metric.name) if tone else ""
         path = reverse("compare" if tone else "leaderboard", args=[corpus.pk])

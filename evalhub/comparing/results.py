@@ -15,7 +15,7 @@ from evalhub.scores import verdicts
 from evalhub.scores.entries import Measure, Outcome, measures_of
 from evalhub.scores.models import Total
 from evalhub.scores.pairing import Paired, each_paired, segments_to_cover, values_of
-from evalhub.scores.services import current_scores, metrics_for
+from evalhub.scores.services import metrics_for
 from scoring import Metric, paired_randomisation
 from scoring.comparison import wording
 from scoring.comparison.stability import growth_across
@@ -81,7 +81,7 @@ class Comparison(TypedDict):
 
 
 def question(pair: VersionPair, metrics: dict[str, Metric]) -> CachedAnalysis[Comparison]:
-    """`metrics` are all of the corpus's. The answer says how each is shown, so follows that too."""
+    """`metrics` are all of the corpus's. The answer follows their directions and digits too."""
     judged = state_of(pair.corpus)
     return CachedAnalysis(
         pair.corpus,
@@ -158,9 +158,7 @@ def _notes_on_gaps(totals: Totals) -> Iterator[str]:
 
 def _totals(texts: ComparedTexts) -> Totals:
     """Where both versions have a current score."""
-    stored = Total.objects.filter(
-        score__in=current_scores(texts.corpus, texts.sides)
-    ).select_related("score")
+    stored = Total.objects.filter(score__in=texts.scores).select_related("score")
     rows = list(stored.defer("units"))
     old, new = (
         {(t.score.metric, t.domain): t for t in rows if t.score.submission_id == s.pk}

@@ -13,7 +13,8 @@ from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.columns import at_numbers, coded, coded_texts_at, texts_at
 from evalhub.corpora.models import Corpus, Document, Segment
 from evalhub.corpora.services import documents_of, excluded_numbers
-from evalhub.scores.services import current_scores, metric_named, state_of_scores
+from evalhub.scores.models import Score
+from evalhub.scores.services import current_scores, metric_named
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import all_carry_codes, changed_segments, find_submission
@@ -37,6 +38,8 @@ class VersionPair:
     old: Submission
     new: Submission
     metric: Metric
+    scores: list[Score]
+    """Both versions' current ones."""
     inputs: str
 
     @classmethod
@@ -46,9 +49,11 @@ class VersionPair:
             (str(side), side.created, side.codes_digest, side.version.glossary.exists())
             for side in (old, new)
         ]
-        scores = state_of_scores(corpus, [old, new])
-        inputs = fingerprint(corpus.revision, corpus.languages, corpus.has_codes, sides, scores)
-        return cls(corpus, old, new, chosen, inputs)
+        scores = current_scores(corpus, [old, new])
+        texts = (corpus.revision, corpus.languages, corpus.has_codes, sides)
+        scored = [(score.pk, score.created) for score in scores]
+        inputs = fingerprint(texts, scored, chosen.higher_is_better)
+        return cls(corpus, old, new, chosen, scores, inputs)
 
     @property
     def checks(self) -> list[str]:
@@ -86,6 +91,7 @@ class ComparedTexts:
         self.corpus = pair.corpus
         self.sides = (pair.old, pair.new)
         self.metric = pair.metric
+        self.scores = pair.scores
         self.checks = pair.checks
         self.documents = documents
         self.numbers = [row.number for row in rows]
@@ -156,11 +162,7 @@ class ComparedTexts:
     @cached_property
     def statistics(self) -> list[Array]:
         """Each side's rows, the last column marking those that both have; none without scores."""
-        scores = {
-            s.submission_id: s.pk
-            for s in current_scores(self.corpus, self.sides)
-            if s.metric == self.metric.name
-        }
+        scores = {s.submission_id: s.pk for s in self.scores if s.metric == self.metric.name}
         if not self.numbers or any(side.pk not in scores for side in self.sides):
             return []
         offsets = [self.documents[owner].offset for owner in self.owners]

@@ -1,6 +1,5 @@
 """The analysis pages of the console."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -15,7 +14,7 @@ from evalhub.corpora.exclusions import numbers_in
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain, documents_in
 from evalhub.jobs.models import Job
-from evalhub.scores import charts, details, services, verdicts
+from evalhub.scores import charts, details, results, services, verdicts
 from evalhub.scores.table import ScoreTable
 from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
@@ -28,7 +27,7 @@ VERDICTS_SHOWN = 25
 
 def leaderboard(request: Request, corpus: int) -> HttpResponse:
     found = visible(request, Corpus, corpus)
-    table = _table(request, found, submissions_of(found))
+    table = ScoreTable(found, submissions_of(found), *_metric_and_domain(request))
     rows = table.ranked("newest" in request.GET)
     shown = _page_of(request, rows)
     context = _table_context(request, table, rows, list(shown))
@@ -48,7 +47,7 @@ def history(request: Request, system: int) -> HttpResponse:
     if corpora:
         by_id = {str(corpus.pk): corpus for corpus in corpora}
         corpus = by_id.get(request.GET.get("corpus", ""), corpora[0])
-        table = _table(request, corpus, submissions_of(corpus).filter(version__system=found))
+        table = results.history_table(found, corpus, *_metric_and_domain(request))
         shown = _page_of(request, table.submissions[::-1])
         context |= _table_context(request, table, table.submissions, list(shown)[::-1])
         points = table.entries(table.submissions, [table.metric.name])
@@ -110,8 +109,9 @@ def change_exclusions(request: Request, corpus: int) -> HttpResponse:
 
 def corpus_context(request: Request, corpus: int) -> dict[str, Any]:
     found = visible(request, Corpus, corpus)
-    check_domain(found, request.GET.get("domain", ""))
-    metric = services.metric_named(found, request.GET.get("metric"))
+    name, domain = _metric_and_domain(request)
+    check_domain(found, domain)
+    metric = services.metric_named(found, name)
     return _filters(request, found, services.metrics_for(found), metric)
 
 
@@ -127,8 +127,8 @@ def _filters(
     }
 
 
-def _table(request: Request, corpus: Corpus, submissions: Iterable[Submission]) -> ScoreTable:
-    return ScoreTable(corpus, submissions, request.GET.get("metric"), request.GET.get("domain", ""))
+def _metric_and_domain(request: Request) -> tuple[str | None, str]:
+    return request.GET.get("metric"), request.GET.get("domain", "")
 
 
 def _table_context(

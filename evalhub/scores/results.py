@@ -7,7 +7,7 @@ from evalhub.systems.models import System
 from evalhub.systems.services import submissions_of
 from scoring import InputError
 
-__all__ = ["Results", "history", "leaderboard"]
+__all__ = ["Results", "history", "history_table", "leaderboard"]
 
 
 def leaderboard(
@@ -20,6 +20,8 @@ def leaderboard(
 ) -> Results:
     """Best first. Without `test_all`, only the changes in `metric` are tested."""
     table = ScoreTable(corpus, submissions_of(corpus), metric, domain)
+    if not newest:
+        table.read(table.submissions, table.metrics)  # or ranking would take a query of its own
     return table.results(table.ranked(newest), test_all)
 
 
@@ -34,11 +36,17 @@ def history(
     test_all: bool = True,
 ) -> Results:
     """Oldest first, of all versions, the `latest` few, or the one `submission` with that id."""
-    stored = submissions_of(corpus).filter(version__system=system)
-    submissions = list(stored.reverse()[:latest])[::-1] if latest else list(stored)
-    table = ScoreTable(corpus, submissions, metric, domain)
+    table = history_table(system, corpus, metric, domain, latest)
     if submission is None:
-        return table.results(submissions, test_all)
-    if rows := [one for one in submissions if one.pk == submission]:
+        return table.results(table.submissions, test_all)
+    if rows := [one for one in table.submissions if one.pk == submission]:
         return table.results(rows, test_all)
     raise InputError(f"{system} has no submission {submission} on {corpus}.")
+
+
+def history_table(
+    system: System, corpus: Corpus, metric: str | None = None, domain: str = "", latest: int = 0
+) -> ScoreTable:
+    stored = submissions_of(corpus).filter(version__system=system)
+    submissions = list(stored.reverse()[:latest])[::-1] if latest else list(stored)
+    return ScoreTable(corpus, submissions, metric, domain)

@@ -61,7 +61,7 @@ class ScoreTable:
         rows = self.submissions
         if only_newest:
             rows = [one for one in rows if one.pk in self.newest]
-        self._read(rows, [self.metric.name])
+        self.read(rows, [self.metric.name])
         totals = self._rankable(rows)
         board = "newest" if only_newest else "all"
         if standing := significance.standing(self.corpus, self.metric, totals, board):
@@ -117,13 +117,14 @@ class ScoreTable:
     ) -> list[Entry]:
         """With the scores of the metrics `shown`. A change that is not tested has no verdict."""
         before = [self.previous[one.pk] for one in rows if one.pk in self.previous]
-        self._read([*rows, *before], shown)
+        self.read([*rows, *before], shown)
         pairs = (self._with_previous(one, name) for one in rows for name in tested)
         untested = [pair for pair in pairs if pair and pair not in self._tests]
         self._tests |= significance.tests(self.corpus, self.metrics, untested)
         return [self._entry(one, shown) for one in rows]
 
-    def _read(self, rows: Sequence[Submission], metrics: Collection[str]) -> None:
+    def read(self, rows: Sequence[Submission], metrics: Collection[str]) -> None:
+        """The totals that have not been read yet, in one query."""
         # A metric that can no longer be computed, for lack of references, shows no old scores.
         cells = {(one.pk, name) for one in rows for name in metrics if name in self._inputs}
         unread = cells - self._totals.keys()

@@ -128,13 +128,13 @@ def test_a_ranking_says_what_has_changed_since_it_was_made(project, corpus, api,
 
 
 def test_a_page_that_a_deletion_overtakes_is_still_shown(corpus, pages, monkeypatch):
-    system, real = submit(corpus, "mt@1", GOOD).version.system, results.history
+    system, real = submit(corpus, "mt@1", GOOD).version.system, results.history_table
 
     def overtaken(*arguments, **options):
         Deletion(system).carry_out()
         return real(*arguments, **options)
 
-    monkeypatch.setattr(results, "history", overtaken)
+    monkeypatch.setattr(results, "history_table", overtaken)
     assert pages.get("/admin/").status_code == 200
 
 
