@@ -24,7 +24,7 @@ from scoring import InputError
 _JUDGMENTS = {200: resolve_type_hint(results.Judgments)}
 
 
-def _is_read_only(request: Any) -> bool:
+def _is_read_only(request: Request) -> bool:
     return bool(getattr(getattr(request, "auth", None), "read_only", False))
 
 

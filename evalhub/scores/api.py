@@ -176,9 +176,8 @@ class TermsViewSet(ScopedView, viewsets.GenericViewSet):
     def results(self, request: Request, pk: str) -> Response:
         """Its own row of its system's history."""
         submission = self.get_object()
-        found = results.history(submission.version.system, submission.corpus)
-        found["systems"] = [x for x in found["systems"] if x["submission"] == submission.pk]
-        return Response(found)
+        system = submission.version.system
+        return Response(results.history(system, submission.corpus, submission=submission.pk))
 
 
 class TotalSerializer(serializers.ModelSerializer):
