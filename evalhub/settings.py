@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "evalhub.jobs",
     "evalhub.corpora",
     "evalhub.systems",
+    "evalhub.metrics",
     "evalhub.scores",
     "evalhub.judging",
     "evalhub.calibration",
@@ -224,7 +225,9 @@ UNFOLD = {
 }
 
 JOB_HANDLERS = {
-    "score": "evalhub.scores.tasks.score_submission",
+    "score": "evalhub.scores.tasks.score_or_fail",
+    "score-model": "evalhub.metrics.tasks.score_submission",
+    "score-paid": "evalhub.metrics.tasks.score_submission",
     "compare": "evalhub.comparing.tasks.compare",
     "judgments": "evalhub.judging.tasks.sum_up",
     "calibrate": "evalhub.calibration.tasks.calibrate",
@@ -268,7 +271,7 @@ CELERY_BEAT_SCHEDULE = {
         "task": "chores",
         "args": [which],
         "schedule": seconds,
-        "options": {"queue": "quick", "expires": 5 * seconds},
+        "options": {"queue": "chores", "expires": 5 * seconds},
     }
     for which, seconds in {"often": 2, "seldom": 30}.items()
 }

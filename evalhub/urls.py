@@ -15,6 +15,7 @@ from evalhub.engines import api as engines
 from evalhub.exchange import api as exchange
 from evalhub.jobs import api as jobs
 from evalhub.judging import api as judging
+from evalhub.metrics import api as metrics
 from evalhub.operations.health import health
 from evalhub.rankers import api as rankers
 from evalhub.reports import api as reports
@@ -57,6 +58,7 @@ api.register("recipients", reports.RecipientViewSet)
 api.register("changes", accounts.ChangeViewSet)
 api.register("scores", scores.ScoreViewSet)
 api.register("imported-metrics", scores.ImportedMetricViewSet)
+api.register("project-metrics", metrics.ProjectMetricViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
 urlpatterns = [
@@ -75,7 +77,7 @@ urlpatterns = [
     path("", include("evalhub.jobs.admin")),
     path("", include("evalhub.corpora.pages")),
     path("", include("evalhub.scores.pages")),
-    path("", include("evalhub.scores.metric_pages")),
+    path("", include("evalhub.metrics.pages")),
     path("", include("evalhub.judging.pages")),
     path("", include("evalhub.judging.session.views")),
     path("", include("evalhub.comparing.pages")),

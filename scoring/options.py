@@ -3,8 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from scoring.errors import InputError
 from scoring.text import languages
@@ -38,6 +39,8 @@ class Options:
     background: Background | None = None
     glossary: Sequence[tuple[str, str]] = ()
     """Source and target terms, for the metric `terms`."""
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Values for the settings that metrics accept, by name."""
 
     def __post_init__(self) -> None:
         if self.language:

@@ -1,6 +1,7 @@
 """What translations are scored against, served in batches of whole documents."""
 
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Protocol, TypeVar, runtime_checkable
@@ -69,7 +70,8 @@ class TestSet(Memo):
         columns = [*references, sources]
         if columns[0] is None or isinstance(columns[0], str):
             raise InputError("Give the references as a list, with one list of lines for each.")
-        self.references, self.sources = references, sources
+        self.references = references
+        self.sources = sources
         self.options = options or Options()
         self.size = len(columns[0])
         for number, lines in enumerate(references, 1):
@@ -87,7 +89,22 @@ class TestSet(Memo):
         self.domain_names, self.domains = _numbered(() if domains is None else domains)
         self.excluded = np.zeros(self.size, bool)
         self.excluded[np.asarray(excluded, np.int64)] = True
+        self.needs_references = True
         self._latest: dict[int, tuple[Array, Texts]] = {}
+
+    @cached_property
+    def without_references(self) -> "TestSet":
+        """What a metric that reads no reference sees. All that is not excluded is scored."""
+        if not self.needs_references:
+            return self
+        view = copy(self)
+        view.references = []
+        view.needs_references = False
+        view.batches = self.batches
+        view.scored = ~self.excluded
+        view.nrefs = "0"
+        view._memo = {}
+        return view
 
     def check_length(self, lines: Lines | Labels, name: str) -> None:
         if isinstance(lines, str):
@@ -145,7 +162,7 @@ class TestSet(Memo):
         """Without the language, Chinese or Thai would be split at spaces and score about 0."""
         if self.options.language:
             return
-        if looks_unspaced(self.read_reference(0, self.batches[0]).lines[:100]):
+        if self.references and looks_unspaced(self.read_reference(0, self.batches[0]).lines[:100]):
             raise InputError(
                 "This text is written without spaces, so its language must pick the tokeniser. "
                 "Name the target language, for example with -l en-zh."
@@ -153,12 +170,46 @@ class TestSet(Memo):
 
 
 class Batch(Memo):
-    """Whole documents of one system's output, beside their references."""
+    """Whole documents of one system's output, beside their references.
+
+    A costly metric is given only some of their segments.
+    """
 
     def __init__(self, testset: TestSet, positions: Array, hypotheses: Lines) -> None:
-        self.testset, self.positions = testset, positions
+        self.testset = testset
+        self.positions = positions
         self.references = testset.read_references(positions)
         self.hypotheses = testset.read(hypotheses, positions)
+
+    @cached_property
+    def without_references(self) -> "Batch":
+        view = self._copy()
+        view.testset = self.testset.without_references
+        view.references = []
+        return view
+
+    def only(self, rows: Sequence[int]) -> "Batch":
+        """Some of its segments. Their texts are not read again, as they may have changed since."""
+
+        def chosen(texts: Texts) -> Texts:
+            return Texts([texts.lines[row] for row in rows])
+
+        part = self._copy()
+        part.positions = self.positions[list(rows)]
+        part.references = [chosen(texts) for texts in self.references]
+        part.hypotheses = chosen(self.hypotheses)
+        if self.testset.sources is not None:
+            part.sources = chosen(self.sources)
+        return part
+
+    def _copy(self) -> "Batch":
+        """With its texts, and without what has been worked out from them."""
+        other = Batch.__new__(Batch)
+        other.testset = self.testset
+        other.positions = self.positions
+        other.references = self.references
+        other.hypotheses = self.hypotheses
+        return other
 
     @cached_property
     def sources(self) -> Texts:
@@ -173,7 +224,9 @@ class Batch(Memo):
 
     @property
     def scored(self) -> Array:
-        """Which segments have any reference."""
+        """Which segments count: those with any reference, unless none is needed."""
+        if not self.testset.needs_references:
+            return np.asarray(self.testset.scored[self.positions])
         return np.asarray(self.present.any(axis=0))
 
 

@@ -3,6 +3,7 @@
 import os
 import socket
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
 from django.conf import settings
@@ -31,6 +32,7 @@ def serve(options: Namespace) -> None:
             parts,
             listener,
             accounts.administrator_without_password() if listener else None,
+            queues=options.queue,
         )
 
 
@@ -56,6 +58,7 @@ def _serve(
     listener: socket.socket | None,
     guest: User | None,
     trial: str = "",
+    queues: Sequence[str] = (),
 ) -> None:
     if not Project.objects.exists():
         accounts.ensure_project("default")
@@ -66,7 +69,7 @@ def _serve(
     text = f"EvalHub is running at {url}/ and Ctrl-C stops it.{invitation if link else ''}"
     text += f"\nOr try judging, with no account:\n{url}{trial}" if trial else ""
     connections.close_all()
-    children = supervisor.children(parts, listener, options.workers, url)
+    children = supervisor.children(parts, listener, options.workers, url, queues)
     with suppress(KeyboardInterrupt), supervisor.running(children):
         present(
             options,

@@ -8,12 +8,15 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 
+from django.db import Error, connection
+
 from evalhub.embedded import leftovers, survivor
+from evalhub.jobs import runner
 from evalhub.jobs.queues import ANY, QUEUES, Queue
 from scoring import InputError
 
@@ -36,7 +39,7 @@ class Child:
     failures: list[float] = field(default_factory=list)
     mark: str = field(default_factory=lambda: _OUR_MARK + secrets.token_hex(8))
 
-    def keep_running(self) -> None:
+    def keep_running(self, in_demand: Collection[Queue]) -> None:
         if self.process is None:
             self._start()
         elif (status := self.process.poll()) is not None:
@@ -69,6 +72,35 @@ class Child:
             leftovers.kill(self.mark)
 
 
+@dataclass(kw_only=True)
+class OnDemand(Child):
+    """A worker that runs from its queue's first job until the queue has long been idle."""
+
+    queue: Queue
+    last_needed: float | None = None
+    is_leaving: bool = False
+
+    def keep_running(self, in_demand: Collection[Queue]) -> None:
+        if self.queue in in_demand:
+            self.last_needed = time.monotonic()
+        if self.process and self.is_leaving:
+            if self.process.poll() is not None:
+                self.kill()
+                self.process = None
+                self.is_leaving = False
+        elif self._is_needed():
+            super().keep_running(in_demand)
+        elif self.process:
+            self.process.terminate()  # it first ends any job that it has just taken
+            self.is_leaving = True
+
+    def _is_needed(self) -> bool:
+        if self.last_needed is None:
+            return False
+        limit = self.queue.idle_seconds
+        return limit is None or time.monotonic() <= self.last_needed + limit
+
+
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -86,15 +118,26 @@ def address_of(listener: socket.socket) -> str:
 
 
 def children(
-    parts: list[str], listener: socket.socket | None, workers: int, url: str
+    parts: list[str],
+    listener: socket.socket | None,
+    workers: int,
+    url: str,
+    queues: Collection[str] = (),
 ) -> list[Child]:
+    """The workers serve the named `queues`, or else all."""
+    for name in queues:
+        if name not in QUEUES:
+            raise InputError(f"There is no queue {name!r}. Choose from: {', '.join(QUEUES)}.")
+    if queues and "worker" not in parts:
+        raise InputError("--queue chooses workers. Add --only worker.")
     environment = os.environ | {"EVALHUB_URL": url}
     found = []
     if listener:
         found += [_web_server(listener, environment) for _ in range(_WEB_PROCESSES)]
     if "worker" in parts:
-        for queue in QUEUES.values():
-            found += [_worker(queue, environment) for _ in range(workers if queue == ANY else 1)]
+        for name in dict.fromkeys(queues or QUEUES):
+            processes = workers if name == ANY.name else 1
+            found += [_worker(QUEUES[name], environment) for _ in range(processes)]
     if "beat" in parts:
         found.append(Child("scheduler", f"{_CELERY} beat", environment))
     return found
@@ -114,7 +157,10 @@ def _worker(queue: Queue, environment: dict[str, str]) -> Child:
         f"{_CELERY} worker --queues {queue.name} --pool {pool} --concurrency {queue.threads} "
         "--without-gossip --without-mingle --without-heartbeat"
     )
-    return Child(f"worker for {queue.label}", command, environment)
+    name = f"worker for {queue.label}"
+    if queue.on_demand:
+        return OnDemand(name, command, environment, queue=queue)
+    return Child(name, command, environment)
 
 
 @contextmanager
@@ -135,13 +181,23 @@ def watch(wanted: list[Child], keep_database_up: Callable[[], None]) -> None:
     """Return only by an exception: an interrupt, or a process that keeps failing."""
     while True:
         keep_database_up()
-        _keep_running(wanted)
+        _keep_running(wanted, _in_demand(wanted))
         time.sleep(0.5)
 
 
-def _keep_running(wanted: list[Child]) -> None:
+def _in_demand(wanted: list[Child]) -> set[Queue]:
+    if not any(isinstance(child, OnDemand) for child in wanted):
+        return set()
+    try:
+        return runner.queues_in_demand()
+    except Error:  # the database is away, and the next round connects again
+        connection.close()
+        return set()
+
+
+def _keep_running(wanted: list[Child], in_demand: Collection[Queue] = ()) -> None:
     for child in wanted:
-        child.keep_running()
+        child.keep_running(in_demand)
 
 
 def _stop(wanted: list[Child]) -> None:
@@ -163,10 +219,10 @@ def _end_with_parent() -> None:
 
 
 def _answers(address: str) -> bool:
-    with closing(HTTPConnection(address, timeout=2)) as connection:
+    with closing(HTTPConnection(address, timeout=2)) as server:
         try:
-            connection.request("GET", "/healthz")
-            connection.getresponse()
+            server.request("GET", "/healthz")
+            server.getresponse()
         except (TimeoutError, ConnectionError, HTTPException):  # it is starting, or was killed
             return False
     return True

@@ -1,14 +1,13 @@
 """Imports a metric's scores for each segment."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
 
 from evalhub.core.changes import record
-from evalhub.core.edits import edit, locked
-from evalhub.core.validation import check_fields
+from evalhub.core.edits import locked
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.exchange.naming import Versions
@@ -16,10 +15,12 @@ from evalhub.exchange.score_files import scores_by_version
 from evalhub.formats.files import InputFile
 from evalhub.formats.ratings import is_metricx_output
 from evalhub.formats.records import Reading
+from evalhub.metrics import services as metrics
 from evalhub.scores import imported
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems.models import Submission
-from scoring import InputError, metric_classes
+from scoring import InputError
+from scoring.arrays import Array
 
 
 class ImportedScores(NamedTuple):
@@ -29,7 +30,10 @@ class ImportedScores(NamedTuple):
 
     def __str__(self) -> str:
         versions = ", ".join(self.versions)
-        return f"Imported {self.metric} for {versions}, where {_better(self.metric)} is better."
+        done = f"Imported {self.metric} for {versions}, where {_better(self.metric)} is better."
+        if self.metric.reads_reference:
+            return f"{done} These scores go stale if a reference changes."
+        return done
 
 
 @transaction.atomic
@@ -42,12 +46,14 @@ def import_scores(
     versions: Sequence[str] = (),
     numbering: str = "",
     first_segment: int | None = None,
+    reads_reference: bool | None = None,
 ) -> ImportedScores:
-    """It replaces the earlier scores of the versions that the file names."""
-    name = metric.strip().lower()
-    check_fields(ImportedMetric, name=name)
-    if name in (*metric_classes(), "ltv", "terms"):
-        raise InputError(f"{name} is computed by EvalHub. Import these scores under another name.")
+    """It replaces the earlier scores of the versions that the file names.
+
+    Unless `reads_reference` says otherwise, a new metric is taken to have read the references that
+    the corpus has, and its scores go stale with them.
+    """
+    name = metrics.add_imported(corpus, metric).name
     named = Versions(corpus, file, versions)
     reading = Reading()
     tables = scores_by_version(corpus, file, reading, named, numbering, first_segment)
@@ -59,32 +65,57 @@ def import_scores(
             reading.notice(file, f"{submission.version} has no score for {share}.")
     if lower_is_better is None and is_metricx_output(file):
         lower_is_better = True
-    metric_row = _metric(corpus, name, lower_is_better, list(tables))
     testset = as_testset(locked(corpus))
+    metric_row, _ = corpus.imported_metrics.select_for_update().get_or_create(
+        corpus=corpus, name=name, defaults={"reads_reference": corpus.has_references}
+    )
+    staying = corpus.submissions.filter(scores__metric=name).exclude(pk__in=[x.pk for x in tables])
+    other = staying.first()
+    _set_direction(metric_row, lower_is_better, other)
+    _set_reading(metric_row, reads_reference, other)
+    _set_range(metric_row, tables.values(), other)
+    metric_row.save()
     for submission, values in tables.items():
         submission.corpus = corpus
-        imported.replace(submission, name, values, testset)
+        imported.replace(submission, metric_row, values, testset)
     record("Imported scores into", corpus, name)
     return ImportedScores(metric_row, [str(one.version) for one in tables], list(reading.notices))
 
 
-def _metric(
-    corpus: Corpus, name: str, lower_is_better: bool | None, replaced: list[Submission]
-) -> ImportedMetric:
-    """It keeps its direction, unless all its scores are replaced and another is asked for."""
-    metric, _ = corpus.imported_metrics.get_or_create(
-        name=name, defaults={"higher_is_better": not lower_is_better}
-    )
+def _set_direction(
+    metric: ImportedMetric, lower_is_better: bool | None, other: Submission | None
+) -> None:
+    """`other` is a version whose scores stay, and which the change must not turn round."""
     if lower_is_better is None or metric.higher_is_better != lower_is_better:
-        return metric
-    scored = corpus.submissions.filter(scores__metric=name)
-    if other := scored.exclude(pk__in=[one.pk for one in replaced]).first():
+        return
+    if other:
         raise InputError(
-            f"{other.version} has {name} scores where {_better(metric)} is better. To turn all of "
-            f"them round, use the corpus's Metrics page, or evalhub edit metric."
+            f"{other.version} has {metric} scores where {_better(metric)} is better. To turn all "
+            "of them round, use the corpus's Metrics page, or evalhub edit metric."
         )
-    edit(metric, higher_is_better=not lower_is_better)
-    return metric
+    metric.higher_is_better = not lower_is_better
+
+
+def _set_reading(
+    metric: ImportedMetric, reads_reference: bool | None, other: Submission | None
+) -> None:
+    if reads_reference is None or reads_reference == metric.reads_reference:
+        return
+    if other:
+        reading = "a reference" if metric.reads_reference else "no reference"
+        raise InputError(
+            f"{other.version} has {metric} scores that read {reading}. To change that for all of "
+            "them, use the corpus's Metrics page."
+        )
+    metric.reads_reference = reads_reference
+
+
+def _set_range(metric: ImportedMetric, tables: Collection[Array], other: Submission | None) -> None:
+    ends = [float(end(values)) for values in tables for end in (np.nanmin, np.nanmax)]
+    if other:
+        ends += [end for end in (metric.lowest, metric.highest) if end is not None]
+    metric.lowest = min(ends, default=None)
+    metric.highest = max(ends, default=None)
 
 
 def _better(metric: ImportedMetric) -> str:

@@ -10,7 +10,7 @@ from django.db.models import Min, QuerySet
 from evalhub.core.locks import advisory_lock
 from evalhub.jobs import pulses, runner
 from evalhub.jobs.models import Job
-from evalhub.jobs.queues import QUEUES, Queue, taken_by
+from evalhub.jobs.queues import JOB_QUEUES, Queue, taken_by
 
 _CALL_SECONDS = 10
 _JOBS_TRIED = 200
@@ -27,10 +27,12 @@ def call(queue: Queue) -> None:
 
 
 def sweep() -> None:
-    """Call every queue: a call or a worker may have been lost, and the answer is a sign of life."""
+    """Call the queues: a call or a worker may have been lost, and the answer is a sign of life."""
     pulses.record(pulses.BEAT)
-    for queue in QUEUES.values():
-        call(queue)
+    in_demand = runner.queues_in_demand()
+    for queue in JOB_QUEUES:
+        if queue in in_demand or not queue.on_demand:
+            call(queue)
 
 
 def work(queue: Queue) -> None:

@@ -18,6 +18,7 @@ from evalhub.accounts.models import Project
 from evalhub.core.changes import Actor, acting
 from evalhub.core.locks import advisory_lock
 from evalhub.jobs.models import Job
+from evalhub.jobs.queues import Queue, queues_for
 from scoring import InputError
 
 MAX_ATTEMPTS = 3
@@ -52,6 +53,12 @@ def in_group(group: str) -> Iterator[None]:
 def due() -> QuerySet[Job]:
     jobs = Job.objects.filter(state__in=Job.UNFINISHED, not_before__lte=Now())
     return jobs.order_by("-quick", "id")
+
+
+def queues_in_demand() -> set[Queue]:
+    """Those that have a job to start or to finish."""
+    sorts = due().order_by().values("kind", "quick").distinct()
+    return {queue for sort in sorts for queue in queues_for(Job(**sort))}
 
 
 def run(

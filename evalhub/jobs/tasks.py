@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from evalhub.jobs import dispatch
 from evalhub.jobs.broker import app
-from evalhub.jobs.queues import QUEUES, QUICK
+from evalhub.jobs.queues import CHORES, QUEUES
 
 logger = logging.getLogger(__name__)
 
@@ -33,4 +33,4 @@ def chores(which: str) -> None:
 
 @worker_ready.connect
 def sweep_at_start(**_: Any) -> None:
-    chores.apply_async(["often"], queue=QUICK.name)
+    chores.apply_async(["often"], queue=CHORES.name)

@@ -1,17 +1,24 @@
 """Scores made elsewhere, such as COMET's. Once stored they are read like any metric's."""
 
-import numpy as np
+import math
+from collections.abc import Collection, Iterable
+from copy import copy
 
+import numpy as np
+from django.db import transaction
+
+from evalhub.core.edits import edit, locked
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
-from evalhub.scores.models import Score
+from evalhub.scores.models import ImportedMetric, Score
 from evalhub.scores.statistics import segment_statistics
 from evalhub.scores.writer import ScoreWriter
 from evalhub.systems.models import Submission
 from scoring import Batch, InputError, Metric, TestSet
 from scoring.arrays import Array
-from scoring.evaluation import exclusion_note
+from scoring.evaluation import exclusion_note, gaps_note
+from scoring.metrics.declarations import Reads
 from scoring.stats import units
 from scoring.stats.means import Mean
 
@@ -20,10 +27,13 @@ class Imported(Mean, Metric):
     """The mean of the segments' scores, on the scale they came in."""
 
     description = "Imported for each segment, and averaged."
+    reads: Collection[str] = ()
+    scale: tuple[float, float] | None = None
 
     def __init__(self, name: str, higher_is_better: bool = True) -> None:
         Metric.__init__(self)
-        vars(self).update(name=name, label=name, higher_is_better=higher_is_better)
+        self.name = self.label = name
+        self.higher_is_better = higher_is_better
 
     def signature(self, nrefs: str) -> str:
         return f"imported:{self.name}|mean:segments"
@@ -32,36 +42,86 @@ class Imported(Mean, Metric):
         raise InputError(f"{self.name} is not computed by EvalHub. Import its scores.")
 
 
-def inputs_of(name: str, exclusion_digest: str = "") -> str:
+def metric_of(row: ImportedMetric) -> Imported:
+    metric = Imported(row.name, row.higher_is_better)
+    if row.reads_reference:
+        metric.reads = (Reads.REFERENCE,)
+    if row.lowest is not None and row.highest is not None:
+        metric.scale = _scale(row.lowest, row.highest)
+        metric.digits = _digits(max(abs(row.lowest), abs(row.highest)))
+    return metric
+
+
+def _scale(lowest: float, highest: float) -> tuple[float, float]:
+    """The whole numbers around them, from 0 unless a score is negative."""
+    low = min(math.floor(lowest), 0)
+    return low, max(math.ceil(highest), low + 1)
+
+
+def _digits(largest: float) -> int:
+    """As fine as two decimals are out of 100, so four for a scale of 0 to 1."""
+    if not largest:
+        return Metric.digits
+    return int(np.clip(4 - math.ceil(math.log10(largest)), 0, 8))
+
+
+def inputs_by_name(
+    corpus: Corpus, rows: Iterable[ImportedMetric], exclusion_digest: str
+) -> dict[str, str]:
     """With no exclusions, those of the scores as they came, from which the others are made."""
-    parts = [name, exclusion_digest] if exclusion_digest else [name]
-    return fingerprint(fingerprint("imported", *parts), units.RULE)
+    rows = list(rows)
+    references = []
+    if any(row.reads_reference for row in rows):
+        references = list(corpus.references.values_list("digest", flat=True))
+    inputs = {}
+    for row in rows:
+        parts = [row.name]
+        if exclusion_digest:
+            parts.append(exclusion_digest)
+        if row.reads_reference:
+            parts += ["references", *references]
+        inputs[row.name] = fingerprint(fingerprint("imported", *parts), units.RULE)
+    return inputs
 
 
-def replace(submission: Submission, name: str, values: Array, testset: TestSet) -> None:
+def replace(submission: Submission, row: ImportedMetric, values: Array, testset: TestSet) -> None:
     """`values` has a score or NaN for each segment. Needs a transaction."""
-    submission.scores.filter(metric=name).delete()
-    _store(submission, name, inputs_of(name), values, testset, np.zeros(len(values), bool))
+    submission.scores.filter(metric=row.name).delete()
+    inputs = inputs_by_name(submission.corpus, [row], "")[row.name]
+    _store(submission, row.name, inputs, values, testset, np.zeros(len(values), bool))
     follow_exclusions(submission)
 
 
 def values_of(submission: Submission, name: str) -> Array | None:
-    """As they were imported, with NaN for a gap."""
-    score = submission.scores.filter(inputs=inputs_of(name)).first()
+    """As they were imported, stale or not, with NaN for a gap."""
+    scores = submission.scores.filter(metric=name, signature=Imported(name).signature(""))
+    score = scores.order_by("pk").first()  # later ones leave out what is excluded
     if score is None:
         return None
     rows = segment_statistics(score, submission.corpus)
     return np.where(rows[:, -1] > 0, rows[:, 0], np.nan)
 
 
+@transaction.atomic
+def set_reads_reference(row: ImportedMetric, reads_reference: bool) -> None:
+    """A change counts all its scores as current, for the references as they are now."""
+    corpus = locked(copy(row.corpus))
+    if not edit(row, reads_reference=reads_reference):
+        return
+    testset = as_testset(corpus)
+    for submission in corpus.submissions.all():
+        if (values := values_of(submission, row.name)) is not None:
+            replace(submission, row, values, testset)
+
+
 def behind_exclusions(corpus: Corpus) -> set[tuple[int, str]]:
     """The submissions and metrics whose means do not yet leave out what is excluded."""
     if not corpus.exclusion_digest:
         return set()
-    names = list(corpus.imported_metrics.values_list("name", flat=True))
+    rows = list(corpus.imported_metrics.all())
 
     def stored(digest: str) -> set[tuple[int, str]]:
-        inputs = [inputs_of(name, digest) for name in names]
+        inputs = inputs_by_name(corpus, rows, digest).values()
         scores = Score.objects.filter(submission__corpus=corpus, inputs__in=inputs)
         return set(scores.values_list("submission", "metric"))
 
@@ -73,7 +133,9 @@ def follow_exclusions(submission: Submission) -> None:
     corpus = submission.corpus
     for owner, name in behind_exclusions(corpus):
         if owner == submission.pk and (values := values_of(submission, name)) is not None:
-            testset, inputs = as_testset(corpus), inputs_of(name, corpus.exclusion_digest)
+            testset = as_testset(corpus)
+            rows = corpus.imported_metrics.filter(name=name)
+            inputs = inputs_by_name(corpus, rows, corpus.exclusion_digest)[name]
             _store(submission, name, inputs, values, testset, testset.excluded)
 
 
@@ -84,10 +146,7 @@ def _store(
     scored = ~gaps & ~excluded
     notes = [exclusion_note(int(excluded.sum()), stored.size)] if excluded.any() else []
     if gaps.any():
-        notes.append(
-            f"Not all segments have a {name} score. Each version's mean is over those that it "
-            "has, and ranks and tests use those that the versions share."
-        )
+        notes.append(gaps_note(name))
     score = Score.objects.create(
         submission=submission,
         metric=name,

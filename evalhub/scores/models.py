@@ -80,6 +80,8 @@ class StatisticsBlock(models.Model):
 
 
 class ImportedMetric(InProject):
+    """What a corpus knows of the scores that were imported for the project's metric of this name."""
+
     project_path = "corpus__project"
 
     corpus = models.ForeignKey(
@@ -87,6 +89,11 @@ class ImportedMetric(InProject):
     )
     name = models.CharField(max_length=100, validators=[validate_name])
     higher_is_better = models.BooleanField(default=True)
+    reads_reference = models.BooleanField(
+        default=False, help_text="Its scores go stale when a reference changes."
+    )
+    lowest = models.FloatField(null=True, help_text="Of the segments' scores.")
+    highest = models.FloatField(null=True)
 
     class Meta:
         ordering = ["id"]

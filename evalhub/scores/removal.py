@@ -1,9 +1,10 @@
-"""Takes an imported metric away, with its scores."""
+"""Takes an imported metric away from a corpus, with its scores."""
 
 from django.db.models import QuerySet
 
 from evalhub.core.deleting import Deletion, Rows, cascade_from
-from evalhub.scores.models import Score
+from evalhub.metrics.models import IMPORTED, Choice, ProjectMetric
+from evalhub.scores.models import ImportedMetric, Score
 
 
 class MetricRemoval(Deletion):
@@ -13,6 +14,12 @@ class MetricRemoval(Deletion):
     def delete(self) -> None:
         self._scores().delete()
         super().delete()
+        project = self.row.corpus.project_id
+        metric = ProjectMetric.objects.filter(project=project, name=self.row.name, kind=IMPORTED)
+        list(metric.select_for_update())  # waits for an import into another corpus
+        Choice.objects.filter(metric__in=metric, corpus=self.row.corpus_id).delete()
+        if not ImportedMetric.objects.filter(corpus__project=project, name=self.row.name).exists():
+            metric.delete()
 
     def _scores(self) -> QuerySet[Score]:
         return Score.objects.filter(submission__corpus=self.row.corpus_id, metric=self.row.name)

@@ -1,85 +1,66 @@
 from collections.abc import Collection, Iterable
 
+from django.db.models import Q
+
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora import exclusions
 from evalhub.corpora.exclusions import ExclusionChange
 from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
-from evalhub.scores.imported import Imported, behind_exclusions, inputs_of
+from evalhub.metrics.models import Choice, ProjectMetric
+from evalhub.scores.enabled import EnabledMetrics, glossary_version
+from evalhub.scores.imported import behind_exclusions
 from evalhub.scores.models import Score
 from evalhub.systems import glossaries
 from evalhub.systems.models import GlossaryEntry, Submission
 from evalhub.systems.services import submissions_of
-from scoring import InputError, Metric, metric_classes
-from scoring.metrics.registry import create_metrics
-from scoring.stats import units
+from scoring import InputError, Metric, Options
+from scoring.metrics.chrf import Chrf
+from scoring.metrics.declarations import Cost
 
-DEFAULT_METRIC = "chrf"
+DEFAULT_METRIC = Chrf.name
 CHECKS = "bleu"
-"""The part that also looks for faults in the text, and takes any other metric."""
+"""The part that also looks for faults in the text, and takes any other free metric."""
 PARTS = (CHECKS, "chrf", "ltv", "ter")
+COSTLY_JOBS: dict[str, str] = {Cost.MODEL: "score-model", Cost.PAID: "score-paid"}
+"""The kinds of job, each of which has a queue of its own."""
 _SPLIT_ABOVE = 100_000
 
 
-def _glossary_version(corpus: Corpus) -> int | None:
-    """All versions are held to one glossary, or their `terms` could not be compared."""
-    version = glossaries.chosen_for(corpus)
-    return version.pk if version else None
-
-
 def glossary_of(corpus: Corpus) -> list[tuple[str, str]]:
-    return list(
-        GlossaryEntry.objects.filter(version=_glossary_version(corpus) or 0).values_list(
-            "source", "target"
-        )
-    )
+    entries = GlossaryEntry.objects.filter(version=glossary_version(corpus) or 0)
+    return list(entries.values_list("source", "target"))
 
 
-def _computed(corpus: Corpus, glossary: int | None) -> list[Metric]:
-    return create_metrics([*metric_classes(), *["terms"] * bool(glossary)], corpus.options())
-
-
-def metrics_for(corpus: Corpus) -> dict[str, Metric]:
-    imported = [Imported(one.name, one.higher_is_better) for one in corpus.imported_metrics.all()]
-    return {
-        metric.name: metric for metric in [*_computed(corpus, _glossary_version(corpus)), *imported]
-    }
+def metrics_for(corpus: Corpus, options: Options | None = None) -> dict[str, Metric]:
+    """Those that are enabled on it. To compute with them, give its test set's `options`."""
+    return EnabledMetrics(corpus, options).metrics()
 
 
 def metric_named(corpus: Corpus, name: str | None) -> Metric:
-    metrics = metrics_for(corpus)
-    if metric := metrics.get((name or DEFAULT_METRIC).lower()):
-        return metric
-    raise InputError(f"{corpus} has no metric {name!r}. Choose from: {', '.join(metrics)}.")
+    """With no name it is chrF or, where that can have no scores, the first that can."""
+    enabled = EnabledMetrics(corpus)
+    metrics = enabled.metrics()
+    if not name:
+        names = [metric.name for metric in enabled.computable()] or list(metrics)
+        if DEFAULT_METRIC in names:
+            return metrics[DEFAULT_METRIC]
+        return metrics[names[0]] if names else Chrf()
+    if name.lower() not in metrics:
+        raise InputError(f"{corpus} has no metric {name!r}. Choose from: {', '.join(metrics)}.")
+    return metrics[name.lower()]
 
 
 def computed_inputs(corpus: Corpus) -> dict[str, str]:
     """For each metric that EvalHub computes, the `inputs` of a current score. No text is read."""
-    if not corpus.has_references:
-        return {}
-    glossary, texts = _glossary_version(corpus), (corpus.fingerprint, corpus.background_digest)
-    inputs = {}
-    for metric in _computed(corpus, glossary):
-        parts: list[object] = [*texts, metric.name, metric.signature("")]
-        if metric.name == "terms":
-            parts.append(glossary)
-        inputs[metric.name] = _with_rule(fingerprint(*parts))
-    return inputs
+    return EnabledMetrics(corpus).computed_inputs()
 
 
 def current_inputs(corpus: Corpus) -> dict[str, str]:
-    """With the imported metrics, whose scores stand until they are imported again."""
-    imported = {
-        one.name: inputs_of(one.name, corpus.exclusion_digest)
-        for one in corpus.imported_metrics.all()
-    }
-    return computed_inputs(corpus) | imported
-
-
-def _with_rule(inputs: str) -> str:
-    """Added last, so that a migration can carry stored scores over to a new rule."""
-    return fingerprint(inputs, units.RULE)
+    """With the imported metrics, whose scores stand until a reference that they read changes."""
+    enabled = EnabledMetrics(corpus)
+    return enabled.computed_inputs() | enabled.imported_inputs()
 
 
 def state_of_scores(corpus: Corpus, submissions: Iterable[Submission]) -> str:
@@ -92,7 +73,8 @@ def state_of_scores(corpus: Corpus, submissions: Iterable[Submission]) -> str:
 
 def lacks_scores(corpus: Corpus, submissions: Iterable[Submission]) -> bool:
     """Whether any score that EvalHub computes for them is stale or missing."""
-    submissions, wanted = set(submissions), computed_inputs(corpus).values()
+    submissions = set(submissions)
+    wanted = computed_inputs(corpus).values()
     scores = Score.objects.filter(submission__in=submissions, inputs__in=wanted, complete=True)
     return scores.count() < len(submissions) * len(wanted)
 
@@ -103,22 +85,54 @@ def current_scores(corpus: Corpus, submissions: Iterable[Submission]) -> list[Sc
 
 
 def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = None) -> list[Job]:
-    """A job for each of the submissions, by default all, that is not up to date."""
+    """A job for each of the submissions, by default all, that is not up to date, and one more for
+    each costly metric that it lacks."""
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
-    done = {(score.submission_id, score.metric) for score in current_scores(corpus, submissions)}
-    wanted = computed_inputs(corpus)
+    enabled = EnabledMetrics(corpus)
     behind = {submission for submission, _ in behind_exclusions(corpus)}
+    unchecked = {one.pk for one in submissions if one.checked_against != corpus.fingerprint}
+    return _queue_stale(enabled, enabled.computable(), submissions, unchecked | behind)
+
+
+def queue_metric(corpus: Corpus, name: str) -> list[Job]:
+    """The same for one metric, which starts no other's costly work."""
+    enabled = EnabledMetrics(corpus)
+    metrics = [metric for metric in enabled.computable() if metric.name == name]
+    return _queue_stale(enabled, metrics, list(submissions_of(corpus)), set())
+
+
+def _queue_stale(
+    enabled: EnabledMetrics,
+    metrics: list[Metric],
+    submissions: list[Submission],
+    to_check: set[int],
+) -> list[Job]:
+    corpus = enabled.corpus
+    done = {(score.submission_id, score.metric) for score in current_scores(corpus, submissions)}
     split = corpus.segment_count > _SPLIT_ABOVE and not jobs.are_kept_here()
-    queued = []
+    free = []
+    costly = []
     for submission in submissions:
-        parts = {part_of(name) for name in wanted if (submission.pk, name) not in done}
-        if submission.checked_against != corpus.fingerprint or submission.pk in behind:
+        stale = [metric for metric in metrics if (submission.pk, metric.name) not in done]
+        parts = {part_of(metric.name) for metric in stale if metric.cost == Cost.FREE}
+        if submission.pk in to_check:
             parts.add(CHECKS)
         if split:
-            queued += [_queue(corpus, submission, part) for part in sorted(parts)]
+            free += [_queue(corpus, submission, part) for part in sorted(parts)]
         elif parts:
-            queued.append(_queue(corpus, submission))
-    return queued
+            free.append(_queue(corpus, submission))
+        costly += [
+            _queue_costly(corpus, submission, enabled.rows[metric.name], metric.cost)
+            for metric in stale
+            if metric.cost != Cost.FREE
+        ]
+    return free + costly
+
+
+def _queue_costly(corpus: Corpus, submission: Submission, metric: ProjectMetric, cost: str) -> Job:
+    title = f"Score {submission} ({metric})"
+    kind = COSTLY_JOBS[cost]
+    return jobs.enqueue(corpus.project, kind, title, submission=submission.pk, metric=metric.pk)
 
 
 def _queue(corpus: Corpus, submission: Submission, part: str = "") -> Job:
@@ -147,9 +161,11 @@ def part_of(metric: str) -> str:
 
 
 def latest_jobs(corpus: Corpus) -> list[Job]:
-    """The last scoring job of each of the corpus's submissions."""
+    """The last scoring jobs of each of the corpus's submissions, but for disabled metrics'."""
     ids = list(corpus.submissions.values_list("pk", flat=True))
+    enabled = Choice.objects.filter(corpus=corpus, enabled=True).values_list("metric", flat=True)
+    costly = Q(kind__in=COSTLY_JOBS.values(), arguments__metric__in=list(enabled))
     found = Job.objects.filter(
-        project=corpus.project_id, kind="score", arguments__submission__in=ids
+        Q(kind="score") | costly, project=corpus.project_id, arguments__submission__in=ids
     )
     return list(found.order_by("arguments", "-id").distinct("arguments"))

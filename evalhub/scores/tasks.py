@@ -1,4 +1,4 @@
-"""The scoring job. It streams a submission's text, so its memory does not grow with the text."""
+"""The job of the free metrics. It streams a submission's text, so its memory does not grow."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,12 +13,14 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.scores import imported
+from evalhub.scores.failures import Failures
 from evalhub.scores.services import (
     CHECKS,
     PARTS,
     computed_inputs,
     current_scores,
     glossary_of,
+    metrics_for,
     part_of,
 )
 from evalhub.scores.writer import ScoreWriter
@@ -26,22 +28,30 @@ from evalhub.systems import codes
 from evalhub.systems.models import Submission
 from scoring import Batch, TestSet
 from scoring.checks import inspect
-from scoring.metrics.registry import create_metrics
+from scoring.metrics.declarations import Cost
 
 _CHECKING_SHARE = 0.15
 
 
-def score_submission(report: Progress, submission: int, part: str = "") -> None:
-    """One part of the metrics, or else all."""
+def score_or_fail(report: Progress, submission: int, part: str = "") -> None:
+    score_submission(report, submission, part).raise_any()
+
+
+def score_submission(report: Progress, submission: int, part: str = "") -> Failures:
+    """One part of the metrics, or else all. Those that do not fail have their scores stored."""
     parts = [part] if part else PARTS
+    failures = Failures()
     with ExitStack() as locks:
         for name in parts:
             locks.enter_context(advisory_lock(f"score {name}", submission))
-        while not _bring_up_to_date(submission, parts, report):
-            pass
+        while not _bring_up_to_date(submission, parts, report, failures):
+            failures.clear()
+    return failures
 
 
-def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress) -> bool:
+def _bring_up_to_date(
+    submission_id: int, parts: Sequence[str], report: Progress, failures: Failures
+) -> bool:
     """False if the references changed meanwhile, in which case nothing is kept."""
     submission = get_or_fail(Submission, submission_id)
     corpus = submission.corpus
@@ -50,37 +60,40 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
         pk__in=[one.pk for one in unfinished if part_of(one.metric) in parts]
     ).delete()
     done = {score.metric for score in current_scores(corpus, [submission])}
+    free = {name for name, metric in metrics_for(corpus).items() if metric.cost == Cost.FREE}
     stale = {
         name: inputs
         for name, inputs in computed_inputs(corpus).items()
-        if name not in done and part_of(name) in parts
+        if name in free and name not in done and part_of(name) in parts
     }
     unchecked = CHECKS in parts and submission.checked_against != corpus.fingerprint
     if CHECKS in parts and corpus.exclusion_digest:
         with transaction.atomic():
-            submission.corpus = locked(
-                copy(corpus)
-            )  # against an import that replaces the same scores
+            # Locked against an import that replaces the same scores.
+            submission.corpus = locked(copy(corpus))
             imported.follow_exclusions(submission)
     if not (stale or unchecked):
         return True
-    testset, output = (
-        as_testset(corpus, glossary_of(corpus)),
-        StoredColumn(submission.texts.all(), corpus.segment_count),
-    )
+    testset = as_testset(corpus, glossary_of(corpus))
+    output = StoredColumn(submission.texts.all(), corpus.segment_count)
     findings = inspect(testset, output) if unchecked else None
     broken_codes = codes.warnings_of(submission) if unchecked else []
     report(_CHECKING_SHARE)
-    metrics = create_metrics(stale, testset.options)
-    drafts = [
-        ScoreWriter.begin(submission, metric, stale[metric.name], testset) for metric in metrics
-    ]
-    _count(testset, output, drafts, report)
+    drafts = []
+    for name, metric in metrics_for(corpus, testset.options).items():
+        if name in stale:
+            with failures.caught(name):
+                drafts.append(ScoreWriter.begin(submission, metric, stale[name], testset))
+    _count(testset, output, drafts, report, failures)
     with transaction.atomic():
         if not Corpus.objects.filter(pk=corpus.pk, revision=corpus.revision).exists():
             return False
         for draft in drafts:
-            draft.publish()
+            if draft.metric.name not in failures:
+                with failures.caught(draft.metric.name):
+                    draft.publish()
+            if draft.metric.name in failures:
+                draft.score.delete()
         if findings:
             corpus.submissions.filter(pk=submission_id).update(
                 checked_against=corpus.fingerprint,
@@ -91,10 +104,16 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
 
 
 def _count(
-    testset: TestSet, output: StoredColumn, drafts: list[ScoreWriter], report: Progress
+    testset: TestSet,
+    output: StoredColumn,
+    drafts: list[ScoreWriter],
+    report: Progress,
+    failures: Failures,
 ) -> None:
     for number, positions in enumerate(testset.batches if drafts else [], 1):
         batch = Batch(testset, positions, output)
         for draft in drafts:
-            draft.count(batch)
+            if draft.metric.name not in failures:
+                with failures.caught(draft.metric.name):
+                    draft.count(batch)
         report(_CHECKING_SHARE + (1 - _CHECKING_SHARE) * number / (len(testset.batches) + 1))

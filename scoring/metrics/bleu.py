@@ -1,9 +1,12 @@
 """BLEU (Papineni et al., 2002), with sacrebleu's defaults."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from scoring.arrays import Array, ratio
 from scoring.metrics.base import Metric, sacrebleu_version
+from scoring.metrics.declarations import Setting
 from scoring.testset import Batch, TestSet
 from scoring.text.languages import default_tokeniser
 from scoring.text.matching import ngram_counts, ngram_matches
@@ -19,6 +22,10 @@ class Bleu(Metric):
     name = "bleu"
     label = "BLEU"
     description = "Word sequences shared with the reference, with a penalty for short output."
+    accepts: ClassVar = {
+        "tokeniser": Setting(str, "One of sacrebleu's, in place of the corpus's."),
+        "lowercase": Setting(bool, "Whether case is ignored, in place of the corpus's choice."),
+    }
 
     @property
     def tokeniser(self) -> Tokeniser:
@@ -52,7 +59,8 @@ class Bleu(Metric):
         references = [self.tokens(reference) for reference in batch.references]
         lengths = np.array([reference.lengths for reference in references])
         # Of two equally close references the shorter counts.
-        distance = 2 * np.abs(lengths - hypotheses.lengths) + (lengths > hypotheses.lengths)
+        excess = lengths - hypotheses.lengths
+        distance = np.where(excess > 0, excess + 0.5, -excess)
         closest = np.where(batch.present, distance, np.inf).argmin(axis=0)
         return np.column_stack(
             [

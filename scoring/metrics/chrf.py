@@ -64,7 +64,7 @@ def _counts(batch: Batch, tokeniser: Tokeniser, orders: int) -> Array:
     for row, texts in zip(counts, batch.references, strict=True):
         reference = texts.tokens(tokeniser)
         wanted = ngram_counts(reference, orders)
-        row[:, 0::3] = offered * (wanted > 0)
+        row[:, 0::3] = np.where(wanted > 0, offered, 0)
         row[:, 1::3] = wanted
         row[:, 2::3] = ngram_matches(hypotheses, [reference], orders)
     return counts

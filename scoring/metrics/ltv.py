@@ -62,8 +62,10 @@ class _Ltv(Metric):
 
     def _against_best_reference(self, batch: Batch, documents: Array) -> Array:
         hypotheses = batch.hypotheses.lowered.tokens(self.tokeniser)
-        scored, count = batch.scored, documents[-1] + 1
-        candidates, merits = [], []
+        scored = batch.scored
+        count = documents[-1] + 1
+        candidates = []
+        merits = []
         for index, texts in enumerate(batch.references):
             sides = hypotheses, texts.lowered.tokens(self.tokeniser)
             weights = _weigh(sides, documents, scored, self._frequencies(batch.testset)[index])
@@ -120,7 +122,7 @@ def _weigh(
     from scoring.text.ngrams import shared_matches
 
     # Each segment's hypothesis is followed by its reference, so a document is one run of tokens.
-    lengths = np.column_stack([side.lengths * scored for side in sides])
+    lengths = np.column_stack([np.where(scored, side.lengths, 0) for side in sides])
     runs = np.repeat(np.arange(lengths.size), lengths.ravel())
     depths = np.arange(len(runs)) - offsets_of(lengths)[runs]
     starts = np.column_stack([sides[0].offsets[:-1], sides[1].offsets[:-1] + len(sides[0].ids)])
@@ -128,7 +130,8 @@ def _weigh(
     sizes = sum_by(documents, lengths, documents[-1] + 1).astype(np.int64)
     shares, counts = shared_matches(ids, depths, runs & 1, offsets_of(sizes.sum(axis=1)), ORDERS)
 
-    weights, known = np.ones(len(ids)), counts > 0
+    weights = np.ones(len(ids))
+    known = counts > 0
     reference_sizes = sizes[documents[runs[known] >> 1], REFERENCE]
     weights[known] = corpus.weights(ids[known], counts[known], reference_sizes)
     per_token = np.array([shares, np.minimum(depths + 1, ORDERS)]) * weights

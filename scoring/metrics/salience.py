@@ -32,14 +32,15 @@ class Frequencies:
         contrast = ratio(in_document, document_size) - ratio(elsewhere, words_elsewhere)
         rarity = (other_documents - (counts[:, 1] - own)) / (other_documents + 1 or 1)
         overall = ratio(in_document + elsewhere, document_size + words_elsewhere)
-        salience = ratio(contrast * rarity, overall) * (in_document > 0)
+        salience = np.where(in_document > 0, ratio(contrast * rarity, overall), 0)
         return np.asarray(np.log(np.maximum(salience, np.e)))
 
     def _look_up(self, ids: Array) -> Array:
         if not len(self.ids):
             return np.zeros((len(ids), 2))
         rows = np.searchsorted(self.ids, ids).clip(max=len(self.ids) - 1)
-        return np.asarray(self.counts[rows] * (self.ids[rows] == ids)[:, None])
+        known = self.ids[rows] == ids
+        return np.where(known[:, None], self.counts[rows], 0)
 
 
 def from_background(background: Background, normalise: bool) -> Frequencies:

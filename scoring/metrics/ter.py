@@ -41,7 +41,9 @@ class Ter(Metric):
     def statistics(self, batch: Batch) -> Array:
         from scoring.text.edits import count_edits
 
-        for_hypotheses, for_references = _asian_tokenisers() if self.asian else (WHITESPACE,) * 2
+        for_hypotheses = for_references = WHITESPACE
+        if self.asian:
+            for_hypotheses, for_references = _asian_tokenisers()
         hypotheses = batch.hypotheses.lowered.tokens(for_hypotheses)
         references = [texts.lowered.tokens(for_references) for texts in batch.references]
         edits = np.array([count_edits(*hypotheses, *reference) for reference in references])

@@ -9,6 +9,7 @@ import numpy as np
 from scoring.arrays import Array, ratio
 from scoring.errors import InputError
 from scoring.metrics.base import Metric
+from scoring.metrics.declarations import Reads
 from scoring.testset import Batch, TestSet
 from scoring.text.words import Glossary, words_of
 
@@ -21,6 +22,8 @@ class Terms(Metric):
     description = (
         "How often a term of the corpus's glossary got its target term, letter for letter."
     )
+    # Like the other built-in metrics, it counts only the segments that have a reference.
+    reads = (Reads.SOURCE, Reads.REFERENCE, Reads.GLOSSARY)
 
     def settings(self) -> dict[str, str]:
         digest = hashlib.sha256(json.dumps(sorted(self.options.glossary)).encode()).hexdigest()

@@ -12,6 +12,7 @@ from evalhub.exchange.scores import import_scores
 from evalhub.jobs.models import Job
 from evalhub.judging.models import JudgmentImport
 from evalhub.judging.setup import services as judging
+from evalhub.metrics import services as metrics
 from evalhub.reports import services as reports
 from evalhub.scores.models import Score
 from evalhub.systems.models import Submission
@@ -54,6 +55,7 @@ def add_everything(project, cast):
         JudgmentImport.objects.get(),
         import_scores(judged, SECRET, file_of(table, "s.csv")).metric,
     ]
+    rows += [metrics.add(project, f"{SECRET} bleu", "bleu")[0]]
     Submission.objects.update(sets_terms=False)  # which leaves a glossary to choose
     rows += ranked(project, judged, SECRET)
     rows += [

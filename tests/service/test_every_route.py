@@ -20,6 +20,7 @@ from evalhub.corpora.models import Corpus, Reference
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.judging.models import Assignment, Campaign, Judge, JudgmentImport
+from evalhub.metrics.models import Choice, ProjectMetric
 from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
 from evalhub.reports.models import Channel, Notice, Report
 from evalhub.schedules.models import Run, Schedule
@@ -124,6 +125,9 @@ def writes(ids):
         "calibration corpus-calibration-calibrate": ("manager", {}),
         "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
+        "projectmetric-list add-metric": ("manager", {"name": "n", "kind": "ter", **project}),
+        "projectmetric-enable projectmetric-disable": ("manager", {"corpora": ids[Corpus]}),
+        "projectmetric-detail remove-metric switch-metric": ("manager", {"disable": "ter"}),
         "evaluation-detail delete-evaluation": ("manager", {}),
         "exclusions corpus-results-exclusions": ("manager", {"exclude": 1}),
         "set-terms terms-set": ("manager", ranking),
@@ -187,7 +191,7 @@ def traces():
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
     models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
-    models += [Reference, ImportedMetric, JudgmentImport]
+    models += [Reference, ImportedMetric, JudgmentImport, ProjectMetric, Choice]
     models += [Engine, Schedule, Run, Report, Channel, Notice]
     tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
     with connection.cursor() as cursor:

@@ -115,6 +115,10 @@ def test_a_broker_that_is_down_loses_no_job(
         ("score", False, ["any"]),
         ("score", True, ["quick", "any"]),
         ("translate", True, ["engines"]),
+        ("compare", True, ["pages", "any"]),
+        ("deliver", True, ["deliveries"]),
+        ("score-model", False, ["models"]),
+        ("score-paid", False, ["paid"]),
     ],
 )
 def test_a_job_is_taken_by_the_queues_that_are_called_to_it(project, kind, quick, names):
@@ -134,8 +138,8 @@ def silence(db):
     )
 
 
-@pytest.mark.parametrize("part", [pulses.BEAT, *QUEUES])
-def test_jobs_are_stalled_when_any_part_is_silent(silence, client, part):
+@pytest.mark.parametrize("part", [pulses.BEAT, "pages", "any"])
+def test_jobs_are_stalled_when_a_part_that_always_runs_is_silent(silence, client, part):
     assert client.get("/healthz").json()["jobs"] == "running"
     silence(part)
     assert client.get("/healthz").json()["jobs"] == "stalled"

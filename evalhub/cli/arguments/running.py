@@ -34,6 +34,7 @@ def _serving(commands: Any) -> None:
                 choices=["web", "worker", "beat"],
                 help="repeat for several",
             )
+            add("--queue", action="append", default=[], help="work only on these; repeatable")
     samples = add_command(
         commands, "samples", "samples.samples", "copy the demo's files out", False
     )

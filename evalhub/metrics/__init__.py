@@ -1,0 +1,1 @@
+"""The metrics that a project has set up, and the store of costly results."""
