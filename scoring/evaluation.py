@@ -156,7 +156,7 @@ def split_missing(statistics: Array) -> tuple[Array, Array]:
     finite = np.isfinite(statistics)
     if finite.all():
         return statistics, np.zeros(len(statistics), bool)
-    missing = ~finite.all(axis=1)
+    missing = np.asarray(~finite.all(axis=1))
     return np.where(missing[:, None], 0, statistics), missing
 
 

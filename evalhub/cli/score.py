@@ -118,7 +118,8 @@ def _cell(options: Namespace, baseline: scoring.Result, result: scoring.Result) 
     if result is not baseline and (options.paired_bs or options.paired_ar):
         test = scoring.paired_bootstrap if options.paired_bs else scoring.paired_randomisation
         resamples = options.paired_bs_n if options.paired_bs else options.paired_ar_n
-        cell["p_value"] = test(result.metric, baseline.units(), result.units(), resamples)
+        old, new = scoring.on_shared_segments([baseline, result])
+        cell["p_value"] = test(result.metric, old.units(), new.units(), resamples)
     return cell
 
 

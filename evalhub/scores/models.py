@@ -80,7 +80,7 @@ class StatisticsBlock(models.Model):
 
 
 class ImportedMetric(InProject):
-    """What a corpus knows of the scores that were imported for the project's metric of this name."""
+    """What a corpus knows of its imported scores by the project's metric of this name."""
 
     project_path = "corpus__project"
 

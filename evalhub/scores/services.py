@@ -42,11 +42,11 @@ def metric_named(corpus: Corpus, name: str | None) -> Metric:
     """With no name it is chrF or, where that can have no scores, the first that can."""
     enabled = EnabledMetrics(corpus)
     metrics = enabled.metrics()
+    if not metrics and name in (None, "", DEFAULT_METRIC):
+        return Chrf()  # so that pages open, with no scores
     if not name:
         names = [metric.name for metric in enabled.computable()] or list(metrics)
-        if DEFAULT_METRIC in names:
-            return metrics[DEFAULT_METRIC]
-        return metrics[names[0]] if names else Chrf()
+        return metrics[DEFAULT_METRIC if DEFAULT_METRIC in names else names[0]]
     if name.lower() not in metrics:
         raise InputError(f"{corpus} has no metric {name!r}. Choose from: {', '.join(metrics)}.")
     return metrics[name.lower()]

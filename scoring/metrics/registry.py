@@ -11,7 +11,7 @@ from scoring.errors import InputError
 from scoring.metrics.base import Metric
 from scoring.metrics.bleu import Bleu
 from scoring.metrics.chrf import Chrf, ChrfPlusPlus
-from scoring.metrics.declarations import Value
+from scoring.metrics.declarations import Cost, Value
 from scoring.metrics.ltv import LtvF, LtvPrecision, LtvRecall
 from scoring.metrics.ter import Ter
 from scoring.metrics.terms import Terms
@@ -30,6 +30,7 @@ def metric_classes() -> dict[str, type[Metric]]:
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         try:
             metric = entry.load()
+            Cost(metric.cost)  # refuses a cost that has no queue
         except Exception as error:  # one broken package must not take the other metrics with it
             logger.warning("The metric %s cannot be loaded: %r", entry.name, error)
             continue
