@@ -11,6 +11,9 @@ IMPORTED = "imported"
 class ProjectMetric(InProject):
     """A built-in, plug-in or imported metric, under the name that its scores have."""
 
+    # Only what somebody set up. An import is listed by corpus, and a default one is no loss.
+    listed_when_deleted = models.Q(is_default=False) & ~models.Q(kind=IMPORTED)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="metrics", db_index=False)
     name = models.CharField(max_length=100, validators=[validate_name])
     kind = models.CharField(max_length=100, help_text="An installed metric, or `imported`.")
