@@ -135,8 +135,10 @@ def _check_project(metric: ProjectMetric, corpus: Corpus) -> None:
 def _choose(metric: ProjectMetric, corpus: Corpus, *, enabled: bool) -> bool:
     """Whether it was otherwise before."""
     before = metric.choices.filter(corpus=corpus).values_list("enabled", flat=True).first()
+    if catalogue.is_enabled(metric, before) == enabled:
+        return False
     Choice.objects.update_or_create(metric=metric, corpus=corpus, defaults={"enabled": enabled})
-    return catalogue.is_enabled(metric, before) != enabled
+    return True
 
 
 def _unfinished_jobs(metric: ProjectMetric) -> QuerySet[Job]:

@@ -55,7 +55,7 @@ def add_everything(project, cast):
         JudgmentImport.objects.get(),
         import_scores(judged, SECRET, file_of(table, "s.csv")).metric,
     ]
-    rows += [metrics.add(project, f"{SECRET} bleu", "bleu")[0]]
+    rows += [metrics.add(project, f"{SECRET} bleu", "bleu", corpora=[judged])[0]]
     Submission.objects.update(sets_terms=False)  # which leaves a glossary to choose
     rows += ranked(project, judged, SECRET)
     rows += [

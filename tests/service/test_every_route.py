@@ -80,6 +80,7 @@ def writes(ids):
     schedule = {"name": "n", "cron": "0 0 * * *", "time_zone": "UTC", **project}
     recipient = {"name": "n", "address": "n@example.com", **project}
     secret = fingerprint(Channel.objects.get(pk=ids[Channel]).sealed_secret)
+    judged = Campaign.objects.get(pk=ids[Campaign]).corpus_id
     groups = {
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
@@ -126,7 +127,8 @@ def writes(ids):
         "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
         "projectmetric-list add-metric": ("manager", {"name": "n", "kind": "ter", **project}),
-        "projectmetric-enable projectmetric-disable": ("manager", {"corpora": ids[Corpus]}),
+        "projectmetric-enable": ("manager", {"corpora": ids[Corpus]}),
+        "projectmetric-disable": ("manager", {"corpora": judged}),
         "projectmetric-detail remove-metric switch-metric": ("manager", {"disable": "ter"}),
         "evaluation-detail delete-evaluation": ("manager", {}),
         "exclusions corpus-results-exclusions": ("manager", {"exclude": 1}),

@@ -26,6 +26,7 @@ from tests.service.conftest import (
 from tests.support import as_bytes, file_of
 
 NOT_LISTED = {"totals", "statistics blocks", "stored results", "entrants", "changes", "jobs"}
+NOT_LISTED |= {"metrics", "choices"}  # an imported metric is listed once, for its corpus
 SHARES_OF_GOOD = [0.1, 0.3, 0.5, 0.7, 0.9]
 
 
