@@ -11,6 +11,7 @@ from evalhub.exchange import api as exchange
 from evalhub.jobs import api as jobs
 from evalhub.judging import api as judging
 from evalhub.lookup import LookupViewSet
+from evalhub.metrics import api as metrics
 from evalhub.rankers import api as rankers
 from evalhub.reports import api as reports
 from evalhub.schedules import api as schedules
@@ -69,6 +70,7 @@ api.register("recipients", reports.RecipientViewSet)
 api.register("changes", accounts.ChangeViewSet)
 api.register("scores", scores.ScoreViewSet)
 api.register("imported-metrics", scores.ImportedMetricViewSet)
+api.register("project-metrics", metrics.ProjectMetricViewSet)
 api.register("metrics", scores.MetricViewSet, "metric")
 
 urlpatterns = api.urls

@@ -26,7 +26,7 @@ urlpatterns = [
     path("", include("evalhub.jobs.admin")),
     path("", include("evalhub.corpora.pages")),
     path("", include("evalhub.scores.pages")),
-    path("", include("evalhub.scores.metric_pages")),
+    path("", include("evalhub.metrics.pages")),
     path("", include("evalhub.judging.pages")),
     path("", include("evalhub.judging.session.views")),
     path("", include("evalhub.comparing.pages")),

@@ -84,6 +84,7 @@ def _add_serving(commands: Subcommands) -> None:
         add("--workers", type=count, default=2, help="long jobs run at once (default: %(default)s)")
     parts = ["web", "worker", "beat"]
     serve.add_argument("--only", action="append", choices=parts, help="repeat for several")
+    serve.add_argument("--queue", action="append", default=[], help="work only on these queues")
     samples = _add(commands, "samples", "samples.samples", "copy the demo's files out", "folder")
     samples.set_defaults(needs_database=False)
     _add(commands, "health", "serving.health", "exit 1 unless jobs are being run")

@@ -20,6 +20,7 @@ from evalhub.corpora.models import Corpus, Reference
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.judging.models import Assignment, Campaign, Judge, JudgmentImport
+from evalhub.metrics.models import Choice, ProjectMetric
 from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
 from evalhub.reports.models import Channel, Notice, Report
 from evalhub.schedules.models import Run, Schedule
@@ -79,6 +80,7 @@ def writes(ids):
     schedule = {"name": "n", "cron": "0 0 * * *", "time_zone": "UTC", **project}
     recipient = {"name": "n", "address": "n@example.com", **project}
     secret = fingerprint(Channel.objects.get(pk=ids[Channel]).sealed_secret)
+    judged = Campaign.objects.get(pk=ids[Campaign]).corpus_id
     groups = {
         "corpus-list upload-corpus": ("manager", texts),
         "submission-list upload-version": ("manager", version),
@@ -124,6 +126,10 @@ def writes(ids):
         "calibration corpus-calibration-calibrate": ("manager", {}),
         "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
+        "projectmetric-list add-metric": ("manager", {"name": "n", "kind": "ter", **project}),
+        "projectmetric-enable": ("manager", {"corpora": ids[Corpus]}),
+        "projectmetric-disable": ("manager", {"corpora": judged}),
+        "projectmetric-detail remove-metric switch-metric": ("manager", {"disable": "ter"}),
         "evaluation-detail delete-evaluation": ("manager", {}),
         "exclusions corpus-results-exclusions": ("manager", {"exclude": 1}),
         "ranker-retrain": ("manager", {}),
@@ -188,7 +194,7 @@ def traces():
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
     models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
-    models += [Reference, ImportedMetric, JudgmentImport]
+    models += [Reference, ImportedMetric, JudgmentImport, ProjectMetric, Choice]
     models += [Engine, Schedule, Run, Report, Channel, Notice]
     tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
     with connection.cursor() as cursor:
