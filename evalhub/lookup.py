@@ -16,6 +16,7 @@ from evalhub.core.validation import named
 from evalhub.corpora import references
 from evalhub.corpora.models import Corpus
 from evalhub.judging.models import JudgmentImport
+from evalhub.metrics import services as metrics
 from evalhub.rankers.recipes import find_output
 from evalhub.systems.services import find_submission, find_version
 from scoring import InputError
@@ -52,6 +53,7 @@ FINDERS: dict[str, tuple[str, Callable[[Any, str], Model]]] = {
     "system": ("project", lambda project, name: named(project.systems.all(), name)),
     "version": ("project", find_version),
     "output": ("project", find_output),
+    "project_metric": ("project", metrics.find),
     "ranker": ("project", _find_ranker),
     "engine": ("project", _find_engine),
     "schedule": ("project", lambda project, name: named(project.schedules.all(), name)),
@@ -77,7 +79,8 @@ class LookupViewSet(viewsets.ViewSet):
     @extend_schema(parameters=[Names], responses={200: resolve_type_hint(dict[str, int])})
     def list(self, request: Request) -> Response:
         """The id of each thing that is named, and of its project. A `submission` is a version on
-        the `corpus`, an `output` is CORPUS:SYSTEM, and an `engine` goes by its system's name."""
+        the `corpus`, an `output` is CORPUS:SYSTEM, an `engine` goes by its system's name, and a
+        `metric` is one that was imported into the `corpus`."""
         names = validated(Names, request)
         user = cast(User, request.user)
         found: dict[str, Any] = {}

@@ -6,11 +6,12 @@ from evalhub_client.topics.amending import Amending
 from evalhub_client.topics.engines import Engines
 from evalhub_client.topics.files import Files
 from evalhub_client.topics.judging import Judging
+from evalhub_client.topics.metrics import Metrics
 from evalhub_client.topics.ranking import Ranking
 from evalhub_client.transport import Transport
 
 
-class Client(Files, Judging, Ranking, Engines, Amending):
+class Client(Files, Judging, Ranking, Engines, Metrics, Amending):
     """One project of an EvalHub server. Things are named as on the command line, answers are the
     command's JSON, and a method that starts jobs waits for them."""
 

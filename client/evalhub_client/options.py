@@ -84,5 +84,5 @@ def as_pairs(lines: Iterable[str]) -> dict[str, str]:
         key, equals, value = line.partition("=")
         if not equals:
             raise Refused(f"Write KEY=VALUE, and not {line!r}.")
-        pairs[key] = value
+        pairs[key.strip()] = value.strip()
     return pairs

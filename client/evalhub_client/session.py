@@ -10,6 +10,7 @@ from evalhub_client.errors import JobFailed, Refused, ServerFault
 from evalhub_client.transport import Transport
 
 UNFINISHED = ("queued", "running")
+_FAILURES = {"crashed": ServerFault, "failed": JobFailed, "cancelled": JobFailed}
 _LONGEST_PAUSE = 2
 _LONG_IN_QUEUE = 30
 
@@ -74,7 +75,7 @@ class Session:
 
     def wait(self, jobs: Iterable[Record] = (), strict: bool = True) -> list[Record]:
         """The jobs once they have ended, or have put themselves off. If `strict`, one that fails
-        raises `JobFailed`."""
+        raises `JobFailed`, after the others have ended."""
         waiting = deque(job["id"] for job in jobs)
         wanted = list(waiting)
         ended: dict[int, Record] = {}
@@ -82,8 +83,8 @@ class Session:
         while waiting:
             if (number := waiting.popleft()) not in ended:
                 ended[number] = self._follow(number)
-                self._check(ended[number], strict)
             waiting.extend(self.api.transport.take_unattended_jobs())
+        self._check(list(ended.values()), strict)
         return [ended[number] for number in wanted]
 
     def _wait_or_cancel(self, job: Record) -> Record:
@@ -122,11 +123,11 @@ class Session:
                 job = self.api.get(f"jobs/{number}/")
         return job
 
-    def _check(self, job: Record, strict: bool) -> None:
-        news = f"{job['title']}: {job['reason']}"
-        if strict and job["state"] == "crashed":
-            raise ServerFault(news)
-        if strict and job["state"] in ("failed", "cancelled"):
-            raise JobFailed(news)
-        if job["reason"]:
-            self.observer.tell(news)
+    def _check(self, jobs: list[Record], strict: bool) -> None:
+        failed = [job for job in jobs if strict and job["state"] in _FAILURES]
+        for job in jobs:
+            if job["reason"] and job not in failed[:1]:
+                self.observer.tell(f"{job['title']}: {job['reason']}")
+        if failed:
+            first = failed[0]
+            raise _FAILURES[first["state"]](f"{first['title']}: {first['reason']}")

@@ -12,9 +12,10 @@ from evalhub.corpora.services import segment_batches
 from evalhub.formats import jsonl, tmx, writers
 from evalhub.formats.headings import attribute_heading
 from evalhub.formats.records import Row, reference_name
+from evalhub.jobs.models import Job
 from evalhub.scores.details import SegmentDetail, document_details, segment_details
 from evalhub.scores.models import Total
-from evalhub.scores.services import current_inputs, current_scores, lacks_scores
+from evalhub.scores.services import current_inputs, current_scores, lacks_scores, latest_jobs
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError
@@ -98,7 +99,7 @@ def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Exp
     metrics = list(current_inputs(corpus))
     scores = current_scores(corpus, submissions)
     name = f"{corpus} {level} scores"
-    if lacks_scores(corpus, submissions):
+    if lacks_scores(corpus, submissions) and not _scoring_has_failed(corpus):
         raise InputError(f"Some scores of {corpus} are stale or unfinished. Score it again first.")
     if level in ("corpus", "domain"):
         totals = Total.objects.filter(score__in=scores).order_by(
@@ -116,6 +117,14 @@ def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Exp
         for version, found in by_version.items()
     )
     return table(name, kind, ["system", "version", *labels, *metrics], rows)
+
+
+def _scoring_has_failed(corpus: Corpus) -> bool:
+    """Then waiting brings no more, and a broken metric must not hold the others' scores back."""
+    jobs = latest_jobs(corpus)
+    return any(job.went_wrong for job in jobs) and all(
+        job.state not in Job.UNFINISHED for job in jobs
+    )
 
 
 def _scores_by_place(corpus: Corpus, submissions: list[Submission], level: str) -> Iterator[tuple]:

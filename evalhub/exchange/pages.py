@@ -37,6 +37,7 @@ from evalhub.formats.headings import ROLES
 from evalhub.formats.ratings import columns as rating_columns
 from evalhub.judging.models import Campaign
 from evalhub.rankers.models import Ranking
+from evalhub.scores.services import current_inputs
 from evalhub.systems.models import Submission
 from evalhub.systems.services import find_submission, submissions_of
 from evalhub_client.operations.files import SCORE_LEVELS, WRITE_FORMATS
@@ -207,6 +208,7 @@ def export(request: Request, corpus: int) -> HttpResponseBase:
         context = {"corpus": found, "formats": FORMAT_LABELS, "levels": SCORE_LEVELS}
         context |= {
             "submissions": submissions_of(found),
+            "has_scores": found.submissions.exists() and bool(current_inputs(found)),
             "campaigns": list(found.campaigns.all()),
             "may_edit": found.editable_by(request.user),
         }

@@ -105,7 +105,7 @@ def _set_reading(
         reading = "a reference" if metric.reads_reference else "no reference"
         raise InputError(
             f"{other.version} has {metric} scores that read {reading}. To change that for all of "
-            "them, use the corpus's Metrics page."
+            "them, use the corpus's Metrics page or evalhub edit metric."
         )
     metric.reads_reference = reads_reference
 

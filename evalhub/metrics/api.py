@@ -8,12 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Project
+from evalhub.core.declared_fields import Declared
 from evalhub.core.deletion_api import Deletable
 from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.metrics import catalogue, services
 from evalhub.metrics.models import ProjectMetric
+from evalhub_client.operations.metrics import ADD_METRIC
 
 
 class ProjectMetricSerializer(serializers.ModelSerializer):
@@ -47,11 +49,9 @@ class AddedMetricSerializer(ProjectMetricSerializer):
         fields = [*ProjectMetricSerializer.Meta.fields, "jobs"]
 
 
-class NewMetric(serializers.Serializer):
+class NewMetric(Declared):
+    options = ADD_METRIC
     project = EditableField(queryset=Project.objects.all())
-    name = serializers.CharField(max_length=100)
-    kind = serializers.CharField(help_text="One of those that `metrics/` lists.")
-    settings = serializers.DictField(required=False, help_text="Those that the kind accepts.")
     corpora = serializers.ListField(
         child=EditableField(queryset=Corpus.objects.all()),
         required=False,

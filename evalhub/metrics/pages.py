@@ -18,6 +18,7 @@ from evalhub.core.console import (
     posted_number,
     route,
 )
+from evalhub.core.declared_forms import DeclaredForm
 from evalhub.core.edits import edit
 from evalhub.corpora.models import Corpus
 from evalhub.metrics import catalogue, services
@@ -29,15 +30,15 @@ from evalhub.scores.models import ImportedMetric
 from evalhub.scores.pages import corpus_context
 from evalhub.scores.removal import MetricRemoval
 from evalhub.systems import glossaries
+from evalhub_client.operations.metrics import ADD_METRIC
 from scoring import InputError, Metric
 from scoring.metrics.declarations import Cost
 from scoring.metrics.registry import metric_kinds
 
 
-class MetricForm(forms.Form):
-    name = forms.CharField(max_length=100, help_text="What its scores are called.")
-    kind = forms.ChoiceField()
-    settings = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))
+class MetricForm(DeclaredForm):
+    options = ADD_METRIC
+    field_order = [option.name for option in ADD_METRIC]
     enable = forms.BooleanField(
         required=False,
         label="Enable it on this corpus",
@@ -45,26 +46,15 @@ class MetricForm(forms.Form):
     )
 
     def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
         kinds = metric_kinds()
-        self.fields["kind"] = forms.ChoiceField(
-            choices=[(name, f"{name} ({kind.cost})") for name, kind in kinds.items()]
-        )
+        choices = [(name, f"{name} ({kind.cost})") for name, kind in kinds.items()]
+        super().__init__(*arguments, choices={"kind": choices})
         accepted = [
             f"{name} takes {', '.join(kind.accepts)}."
             for name, kind in kinds.items()
             if kind.accepts
         ]
         self.fields["settings"].help_text = " ".join(["One NAME=VALUE on each line.", *accepted])
-
-    def clean_settings(self) -> dict[str, str]:
-        settings = {}
-        for line in filter(str.strip, self.cleaned_data["settings"].splitlines()):
-            name, sign, value = line.partition("=")
-            if not sign:
-                raise forms.ValidationError(f"Write {line!r} as NAME=VALUE.")
-            settings[name.strip()] = value.strip()
-        return settings
 
 
 def metrics(request: Request, corpus: int) -> HttpResponse:

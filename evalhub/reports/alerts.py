@@ -15,6 +15,7 @@ from evalhub.judging.models import Assignment, Campaign, Item
 from evalhub.reports.models import Notice
 from evalhub.reports.services import announce
 from evalhub.scores import regressions
+from evalhub.scores.services import SCORING_JOBS
 from evalhub.systems.models import Submission, System
 
 _JOBS_AT_A_TIME = 20
@@ -53,7 +54,7 @@ def _review(job: Job) -> None:
         announce(
             job.project, Notice.Kind.FAILED_JOB, about, f"{job.title} failed: {job.reason}", path
         )
-    elif job.kind == "score" and (
+    if job.kind in SCORING_JOBS and (  # one metric may fail, and the others tell of a drop
         scored := Submission.objects.filter(pk=job.arguments["submission"]).first()
     ):
         _announce_regressions(scored.version.system, scored.corpus)

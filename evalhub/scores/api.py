@@ -19,7 +19,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import documents_in, excluded_numbers
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.jobs.models import Job
-from evalhub.scores import details, results, services
+from evalhub.scores import details, imported, results, services
 from evalhub.scores.models import ImportedMetric, Score, Total
 from evalhub.scores.removal import MetricRemoval
 from evalhub.systems.models import Submission, System
@@ -208,8 +208,14 @@ class ScoreViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
 class ImportedMetricSerializer(serializers.ModelSerializer):
     class Meta:
         model = ImportedMetric
-        fields = ["id", "corpus", "name", "higher_is_better"]
+        fields = ["id", "corpus", "name", "higher_is_better", "reads_reference"]
         read_only_fields = ["corpus", "name"]
+
+    def update(self, instance: ImportedMetric, validated_data: dict[str, Any]) -> ImportedMetric:
+        if "reads_reference" in validated_data:
+            imported.set_reads_reference(instance, validated_data.pop("reads_reference"))
+        updated: ImportedMetric = super().update(instance, validated_data)
+        return updated
 
 
 class ImportedMetricViewSet(

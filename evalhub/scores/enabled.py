@@ -1,14 +1,19 @@
 """The metrics that are enabled on a corpus, and the inputs that their current scores name."""
 
+from functools import cached_property
+
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
 from evalhub.metrics import catalogue
 from evalhub.scores import imported
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems import glossaries
-from scoring import Metric, Options
+from scoring import InputError, Metric, Options
+from scoring.metrics.chrf import Chrf
 from scoring.metrics.declarations import Reads
 from scoring.stats import units
+
+DEFAULT_METRIC = Chrf.name
 
 
 class EnabledMetrics:
@@ -26,7 +31,20 @@ class EnabledMetrics:
                 self.computed[name] = metric
 
     def metrics(self) -> dict[str, Metric]:
-        return self.computed | {row.name: imported.metric_of(row) for row in self._imports()}
+        return self.computed | {row.name: imported.metric_of(row) for row in self._imports}
+
+    def named(self, name: str | None) -> Metric:
+        """With no name it is chrF or, where that can have no scores, the first that can."""
+        metrics = self.metrics()
+        if not metrics and name in (None, "", DEFAULT_METRIC):
+            return Chrf()  # so that pages open, with no scores
+        if not name:
+            names = [metric.name for metric in self.computable()] or list(metrics)
+            return metrics[DEFAULT_METRIC if DEFAULT_METRIC in names else names[0]]
+        if name.lower() not in metrics:
+            known = ", ".join(metrics)
+            raise InputError(f"{self.corpus} has no metric {name!r}. Choose from: {known}.")
+        return metrics[name.lower()]
 
     def computable(self) -> list[Metric]:
         return [metric for metric in self.computed.values() if not self.lacking_text(metric)]
@@ -44,8 +62,13 @@ class EnabledMetrics:
         return {metric.name: self._inputs(metric) for metric in self.computable()}
 
     def imported_inputs(self) -> dict[str, str]:
-        return imported.inputs_by_name(self.corpus, self._imports(), self.corpus.exclusion_digest)
+        return imported.inputs_by_name(self.corpus, self._imports, self.corpus.exclusion_digest)
 
+    def current_inputs(self) -> dict[str, str]:
+        """With the imported metrics, whose scores stand until a reference they read changes."""
+        return self.computed_inputs() | self.imported_inputs()
+
+    @cached_property
     def _imports(self) -> list[ImportedMetric]:
         names = [name for name, row in self.rows.items() if row.is_imported]
         return list(self.corpus.imported_metrics.filter(name__in=names)) if names else []

@@ -137,7 +137,7 @@ def _table_context(
     """`shown` are those of the `rows` that this page has. Only the chosen metric is tested."""
     found = table.results(shown, test_all=False)
     cells = [(name, cell) for entry in found["systems"] for name, cell in entry["scores"].items()]
-    shows_stale = any(cell["stale"] for _, cell in cells)
+    shows_stale = any(cell["stale"] for name, cell in cells if not table.is_imported(name))
     return _filters(request, table.corpus, table.metrics, table.metric) | {
         "results": found,
         "verdicts": _verdicts(table, rows),

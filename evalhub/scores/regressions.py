@@ -10,7 +10,7 @@ from django.urls import reverse
 from evalhub.corpora.models import Corpus
 from evalhub.scores import significance, verdicts
 from evalhub.scores.models import Total
-from evalhub.scores.services import DEFAULT_METRIC, computed_inputs, metric_named
+from evalhub.scores.services import computed_inputs, metric_named
 from evalhub.scores.significance import PairedTest, TotalPair
 from evalhub.systems.models import Submission, System
 from evalhub.systems.services import submissions_of
@@ -33,7 +33,8 @@ def standing(system: System, corpus: Corpus) -> list[Regression]:
     a score is worse than that one too. Oldest first."""
     newest_first = submissions_of(corpus).filter(version__system=system).reverse()
     submissions = list(newest_first[:VERSIONS_WATCHED])[::-1]
-    totals = _current_totals(corpus, submissions)
+    metric = metric_named(corpus, None)
+    totals = _current_totals(corpus, metric, submissions)
     if not totals:
         return []
     newest = next(totals[one.pk] for one in reversed(submissions) if one.pk in totals)
@@ -42,11 +43,10 @@ def standing(system: System, corpus: Corpus) -> list[Regression]:
         if old.pk in totals and new.pk in totals:
             before = totals[old.pk]
             pairs = [(before, totals[new.pk]), (before, newest)]
-            if all(after.value < before.value for _, after in pairs):
+            if all(_is_behind(after, before, metric) for _, after in pairs):
                 suspects[old, new] = pairs
     if not suspects:
         return []
-    metric = metric_named(corpus, DEFAULT_METRIC)
     drops = _drops(corpus, metric, [pair for pairs in suspects.values() for pair in pairs])
     return [
         _regression(corpus, metric, old, new, drops[step])
@@ -61,10 +61,16 @@ def standing_around(submissions: Iterable[Submission]) -> list[Regression]:
     return [drop for system, corpus in places for drop in standing(system, corpus)]
 
 
-def _current_totals(corpus: Corpus, submissions: list[Submission]) -> dict[int, Total]:
+def _is_behind(after: Total, before: Total, metric: Metric) -> bool:
+    return after.value < before.value if metric.higher_is_better else after.value > before.value
+
+
+def _current_totals(
+    corpus: Corpus, metric: Metric, submissions: list[Submission]
+) -> dict[int, Total]:
     current = Total.objects.filter(
         score__submission__in=submissions,
-        score__inputs=computed_inputs(corpus).get(DEFAULT_METRIC, ""),
+        score__inputs=computed_inputs(corpus).get(metric.name, ""),
         domain="",
     )
     return {one.score.submission_id: one for one in current.select_related("score").defer("units")}

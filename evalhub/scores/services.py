@@ -15,16 +15,15 @@ from evalhub.scores.models import Score
 from evalhub.systems import glossaries
 from evalhub.systems.models import GlossaryEntry, Submission
 from evalhub.systems.services import submissions_of
-from scoring import InputError, Metric, Options
-from scoring.metrics.chrf import Chrf
+from scoring import Metric, Options
 from scoring.metrics.declarations import Cost
 
-DEFAULT_METRIC = Chrf.name
 CHECKS = "bleu"
 """The part that also looks for faults in the text, and takes any other free metric."""
 PARTS = (CHECKS, "chrf", "ltv", "ter")
 COSTLY_JOBS: dict[str, str] = {Cost.MODEL: "score-model", Cost.PAID: "score-paid"}
 """The kinds of job, each of which has a queue of its own."""
+SCORING_JOBS = ("score", *COSTLY_JOBS.values())
 _SPLIT_ABOVE = 100_000
 
 
@@ -39,17 +38,7 @@ def metrics_for(corpus: Corpus, options: Options | None = None) -> dict[str, Met
 
 
 def metric_named(corpus: Corpus, name: str | None) -> Metric:
-    """With no name it is chrF or, where that can have no scores, the first that can."""
-    enabled = EnabledMetrics(corpus)
-    metrics = enabled.metrics()
-    if not metrics and name in (None, "", DEFAULT_METRIC):
-        return Chrf()  # so that pages open, with no scores
-    if not name:
-        names = [metric.name for metric in enabled.computable()] or list(metrics)
-        return metrics[DEFAULT_METRIC if DEFAULT_METRIC in names else names[0]]
-    if name.lower() not in metrics:
-        raise InputError(f"{corpus} has no metric {name!r}. Choose from: {', '.join(metrics)}.")
-    return metrics[name.lower()]
+    return EnabledMetrics(corpus).named(name)
 
 
 def computed_inputs(corpus: Corpus) -> dict[str, str]:
@@ -58,9 +47,7 @@ def computed_inputs(corpus: Corpus) -> dict[str, str]:
 
 
 def current_inputs(corpus: Corpus) -> dict[str, str]:
-    """With the imported metrics, whose scores stand until a reference that they read changes."""
-    enabled = EnabledMetrics(corpus)
-    return enabled.computed_inputs() | enabled.imported_inputs()
+    return EnabledMetrics(corpus).current_inputs()
 
 
 def state_of_scores(corpus: Corpus, submissions: Iterable[Submission]) -> str:

@@ -9,10 +9,11 @@ from django.db.models import Q
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
 from evalhub.scores import significance, verdicts
+from evalhub.scores.enabled import EnabledMetrics
 from evalhub.scores.entries import Cell, Entry, Results, measures_of
+from evalhub.scores.imported import Imported
 from evalhub.scores.models import Total
 from evalhub.scores.pairing import cover_the_same, segments_to_cover
-from evalhub.scores.services import current_inputs, metric_named, metrics_for
 from evalhub.scores.significance import PairedTest, TotalPair
 from evalhub.systems import glossaries
 from evalhub.systems.models import Submission
@@ -40,8 +41,9 @@ class ScoreTable:
         self.corpus = corpus
         self.domain = domain
         self.submissions = list(submissions)
-        self.metrics = metrics_for(corpus)
-        self.metric = metric_named(corpus, metric)
+        enabled = EnabledMetrics(corpus)
+        self.metrics = enabled.metrics()
+        self.metric = enabled.named(metric)
         self.previous: dict[int, Submission] = {}
         latest: dict[int, Submission] = {}
         for submission in self.submissions:
@@ -49,12 +51,15 @@ class ScoreTable:
                 self.previous[submission.pk] = before
             latest[submission.version.system_id] = submission
         self.newest = {submission.pk for submission in latest.values()}
-        self._inputs = current_inputs(corpus)
+        self._inputs = enabled.current_inputs()
         self._references = set(corpus.references.values_list("digest", flat=True))
         self._totals: dict[tuple[int, str], Total | None] = {}
         self._tests: dict[TotalPair, PairedTest] = {}
         self._places: dict[int, Place] = {}
         self._notes: list[str] = []
+
+    def is_imported(self, metric: str) -> bool:
+        return isinstance(self.metrics[metric], Imported)
 
     def ranked(self, only_newest: bool) -> list[Submission]:
         """Best first. Stale scores and untranslated output get no rank, and come last."""
@@ -111,6 +116,9 @@ class ScoreTable:
         notes += [few_documents_note(one.few_documents) for one in totals if one.few_documents]
         if "terms" in self.metrics:
             notes.append(f"Terms goes by the glossary of {glossaries.chosen_for(self.corpus)}.")
+        for total in filter(None, self._totals.values()):
+            if self.is_imported(total.score.metric) and not self._is_current(total):
+                notes.append(f"{total.score.metric} is stale: import its scores again.")
         return list(dict.fromkeys(notes + self._notes))
 
     def entries(

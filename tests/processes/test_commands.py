@@ -143,7 +143,7 @@ def test_two_commands_at_once_store_one_version_and_one_ranking(evalhub):
     def twice(*command):
         both = [evalhub.start(*command, "--json") for _ in range(2)]
         first, second = (json.loads(process.communicate()[0]) for process in both)
-        assert first == second
+        assert first | {"created": None} == second | {"created": None}
 
     twice("submit", "c", "mt@1", DEMO / "Apertium-1.en")
     evalhub.run("ranker", "train", "r", "--on", "c:mt", "--method", "m5p")

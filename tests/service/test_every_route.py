@@ -133,6 +133,7 @@ def writes(ids):
         "evaluation-detail delete-evaluation": ("manager", {}),
         "exclusions corpus-results-exclusions": ("manager", {"exclude": 1}),
         "ranker-retrain": ("manager", {}),
+        "ranker-inputs-fetch": ("manager", ranking),
         "set-terms terms-set": ("manager", ranking),
         "correction-list correct-reference": ("manager", correction),
         "corpus-detail system-detail version-detail submission-detail": ("manager", edit),

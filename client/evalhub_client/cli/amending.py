@@ -10,7 +10,7 @@ from evalhub_client.cli.questions import ask, has_a_person
 from evalhub_client.client import Client
 from evalhub_client.errors import Refused
 from evalhub_client.operations import amending as declared
-from evalhub_client.operations.files import DIRECTION
+from evalhub_client.operations.files import DIRECTION, READING
 
 _LISTS = {
     "projects": {"name": "Project", "description": "Description"},
@@ -80,10 +80,10 @@ def _add_edits(commands: Commands) -> None:
         group,
         "metric",
         edit_metric,
-        "turn an imported one round",
+        "correct an imported one",
         "corpus",
         "metric",
-        options=[DIRECTION],
+        options=[DIRECTION, READING],
     )
 
 
@@ -156,9 +156,10 @@ def edit_version(hub: Client, arguments: Namespace) -> None:
 
 
 def edit_metric(hub: Client, arguments: Namespace) -> None:
-    if arguments.lower_is_better is None:
-        raise Refused("Give --lower-is-better or --higher-is-better.")
-    _show(arguments, hub.edit_metric(arguments.corpus, arguments.metric, arguments.lower_is_better))
+    changes = values_of(arguments)
+    if all(value is None for value in changes.values()):
+        raise Refused("Give --lower-is-better or --higher-is-better, or say what it reads.")
+    _show(arguments, hub.edit_metric(arguments.corpus, arguments.metric, **changes))
 
 
 def delete(hub: Client, arguments: Namespace) -> None:

@@ -9,7 +9,16 @@ import traceback
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from evalhub_client.cli import amending, comparing, files, judging, ranking, results, unattended
+from evalhub_client.cli import (
+    amending,
+    comparing,
+    files,
+    judging,
+    metrics,
+    ranking,
+    results,
+    unattended,
+)
 from evalhub_client.cli.arguments import Commands, add_group, add_server_option
 from evalhub_client.cli.questions import Terminal
 from evalhub_client.client import Client
@@ -34,7 +43,7 @@ class Program:
         return parser
 
     def add_commands(self, commands: Commands) -> None:
-        for topic in (files, results, comparing, judging, ranking, unattended, amending):
+        for topic in (files, results, metrics, comparing, judging, ranking, unattended, amending):
             topic.add_to(commands)
 
     def carry_out(self, arguments: Namespace) -> int | None:

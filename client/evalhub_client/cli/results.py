@@ -49,7 +49,7 @@ def show(arguments: Namespace, found: Record) -> None:
     for entry in found["systems"]:
         say(*(f"{_name(entry)}: {warning}" for warning in entry["warnings"]))
     cells = [cell for entry in found["systems"] for cell in entry["scores"].values()]
-    if any(cell["stale"] for cell in cells):
+    if any(cell["stale"] and not cell["signature"].startswith("imported:") for cell in cells):
         say("Some scores are stale: references or settings have changed. Run evalhub rescore.")
     if not (cells or found["has_references"]):
         say(f"{found['corpus']} has no references, so it has no scores.")

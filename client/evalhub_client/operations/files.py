@@ -177,6 +177,15 @@ DIRECTION = Option(
     off_flag="--higher-is-better",
     unset="As before, or else no",
 )
+READING = Option(
+    "reads_reference",
+    "Its scores then go stale when a reference changes.",
+    "flag",
+    label="It reads the reference",
+    flags=["--reads-reference"],
+    off_flag="--no-reference",
+    unset="As before, or else if there is one",
+)
 IMPORT_SCORES = [
     Option("metric", "Its name, such as comet.", required=True, positional=True),
     replace(
@@ -186,6 +195,7 @@ IMPORT_SCORES = [
         "mt-metrics-eval write.",
     ),
     DIRECTION,
+    READING,
     *_PLACING,
     *HINTS,
 ]

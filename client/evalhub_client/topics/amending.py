@@ -17,6 +17,7 @@ PATHS = {
     "submission": "submissions",
     "reference": "references",
     "metric": "imported-metrics",
+    "project_metric": "project-metrics",
     "campaign": "campaigns",
     "import": "judgment-imports",
     "ranker": "rankers",
@@ -89,9 +90,20 @@ class Amending(Results):
         order = [one["label"] for one in self.api.rows("versions/", system=edited["system"])]
         return edited | {"order": order}
 
-    def edit_metric(self, corpus: str, metric: str, lower_is_better: bool) -> Record:
-        path = self._path_of("metric", metric, corpus)
-        return self._edit(path, {"higher_is_better": not lower_is_better})
+    def edit_metric(
+        self,
+        corpus: str,
+        metric: str,
+        lower_is_better: bool | None = None,
+        reads_reference: bool | None = None,
+    ) -> Record:
+        """Of an imported one."""
+        changes = {}
+        if lower_is_better is not None:
+            changes["higher_is_better"] = not lower_is_better
+        if reads_reference is not None:
+            changes["reads_reference"] = reads_reference
+        return self._edit(self._path_of("metric", metric, corpus), changes)
 
     def _edit(self, path: str, changes: Record) -> Record:
         before = self.api.get(path)

@@ -1,0 +1,68 @@
+"""`evalhub metric`."""
+
+from argparse import Namespace
+
+from evalhub_client.cli.amending import confirm_and_delete
+from evalhub_client.cli.arguments import Commands, add_command, add_group, values_of
+from evalhub_client.cli.output import present, table
+from evalhub_client.client import Client
+from evalhub_client.operations.metrics import ADD_METRIC
+
+
+def add_to(commands: Commands) -> None:
+    group = add_group(commands.top, "metric", "set metrics up, and enable them on corpora")
+    add_command(group, "list", list_metrics, "list the project's")
+    parser = add_command(group, "add", add, "set one up", options=ADD_METRIC)
+    summary = "enable it there, and score. Repeat for several."
+    parser.add_argument("--corpus", action="append", default=[], help=summary)
+    for parser in (
+        add_command(group, "enable", enable, "score corpora by one", "name"),
+        add_command(group, "disable", disable, "hide one's scores, and keep them", "name"),
+    ):
+        parser.add_argument("corpora", nargs="+", metavar="CORPUS")
+    parser = add_command(group, "remove", remove, "delete one, with all its scores", "name")
+    parser.add_argument("--yes", action="store_true", help="do not ask")
+
+
+def list_metrics(hub: Client, arguments: Namespace) -> None:
+    metrics = hub.metrics()
+    rows = [
+        [
+            metric["name"],
+            metric["kind"],
+            " ".join(f"{name}={value}" for name, value in metric["settings"].items()),
+            metric["cost"] or "",
+            ", ".join(metric["corpora"]),
+        ]
+        for metric in metrics
+    ]
+    headings = ["Metric", "Kind", "Settings", "Cost", "Enabled on"]
+    present(arguments, {"metrics": metrics}, lambda: table(headings, rows))
+
+
+def add(hub: Client, arguments: Namespace) -> None:
+    added = hub.add_metric(corpora=arguments.corpus, **values_of(arguments))
+    name = added["name"]
+    text = f"{name} is set up. Score with it by: evalhub metric enable {name} CORPUS"
+    if arguments.corpus:
+        text = f"{name} is set up, and enabled on {', '.join(arguments.corpus)}."
+    present(arguments, added, text)
+
+
+def enable(hub: Client, arguments: Namespace) -> None:
+    hub.enable_metric(arguments.name, *arguments.corpora)
+    _show_switch(arguments, "enabled")
+
+
+def disable(hub: Client, arguments: Namespace) -> None:
+    hub.disable_metric(arguments.name, *arguments.corpora)
+    _show_switch(arguments, "disabled")
+
+
+def _show_switch(arguments: Namespace, state: str) -> None:
+    text = f"{arguments.name} is {state} on {', '.join(arguments.corpora)}."
+    present(arguments, {"name": arguments.name, state: arguments.corpora}, text)
+
+
+def remove(hub: Client, arguments: Namespace) -> None:
+    confirm_and_delete(hub, arguments, hub.deletion("project_metric", arguments.name))
