@@ -15,7 +15,7 @@ from evalhub.scores.services import queue_scoring
 from evalhub.systems.services import find_submission
 from evalhub_client.figures import figure, signed
 from scoring import InputError
-from scoring.comparison.faults import FAULTS
+from scoring.checks.faults import FAULTS
 
 
 def compare(options: Namespace) -> int:

@@ -14,7 +14,7 @@ from evalhub.scores.pages import corpus_context
 from evalhub.scores.services import lacks_scores
 from evalhub.systems.services import submissions_of
 from scoring import Metric
-from scoring.comparison.faults import FAULTS
+from scoring.checks.faults import FAULTS
 
 SEGMENTS_A_PAGE = 25
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalhub.comparing.texts import LENGTHS, ComparedTexts
 from scoring import InputError
-from scoring.comparison.faults import FAULTS
+from scoring.checks.faults import FAULTS
 from scoring.comparison.wording import FREQUENCIES, Piece, differences, words_of_frequency
 from scoring.text.codes import Marker, markers_by_name
 

@@ -15,7 +15,7 @@ from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import all_carry_codes, changed_segments, find_submission
 from scoring.arrays import Array, sum_by
-from scoring.comparison.faults import FAULTS, faults_of
+from scoring.checks.faults import FAULTS, faults_of
 from scoring.text.codes import code_faults, codes_of, shown
 from scoring.text.words import words_of
 
@@ -41,6 +41,7 @@ class ComparedTexts:
             coded_texts_at(reference.texts.all(), self.numbers)
             for reference in corpus.references.all()
         ]
+        self.all_references = columns
         self.references = [
             next(filter(str.strip, row), "")
             for row in zip([""] * len(self.numbers), *columns, strict=True)
@@ -96,7 +97,8 @@ class ComparedTexts:
         return self._faults_at(row, output, words_of(output))
 
     def _faults_at(self, row: int, output: str, words: list[str]) -> list[str]:
-        found = faults_of(self.sources[row], self.references[row], output, words)
+        references = [column[row] for column in self.all_references]
+        found = faults_of(self.sources[row], references, output, words)
         return [*found, "codes"] if self.code_faults_at(row, output) else found
 
     def code_faults_at(self, row: int, output: str) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import compress, pairwise
 import numpy as np
 
 from scoring.arrays import Array, ratio
+from scoring.checks.untranslated import is_mostly_copied
 from scoring.errors import InputError
 from scoring.metrics.base import Metric
 from scoring.metrics.bleu import Bleu
@@ -24,8 +25,8 @@ from scoring.text.tokenisers import CHARACTERS, Tokeniser
 
 Named = tuple[str, str, Array]
 """A feature's family, its name, and its value for each unit."""
-EMPTY, UNTRANSLATED = 1, 2
-FAULTS = {EMPTY: "Part of it has no translation.", UNTRANSLATED: "It copies its source."}
+EMPTY, MOSTLY_COPIED = 1, 2
+FAULTS = {EMPTY: "Part of it has no translation.", MOSTLY_COPIED: "It copies its source."}
 _LETTERS = Tokeniser(lambda c: WORD if unicodedata.category(c)[0] in "LM" else SPACE)
 _CAPITALS = Tokeniser(lambda c: ALONE if c.isupper() else SPACE)
 _MARKS = {
@@ -228,5 +229,4 @@ def _faults(chunk: Chunk) -> Array:
     """Faults too rare in training data for any learner to have met them."""
     dropped = chunk.source.texts.present & ~chunk.output.texts.present
     empty = (chunk.sums(dropped) > 0) | (chunk.sums(chunk.output.texts.present) == 0)
-    copied, words = _copied(chunk)
-    return np.select([empty, (words >= 5) & (copied > 0.9 * words)], [EMPTY, UNTRANSLATED])
+    return np.select([empty, is_mostly_copied(*_copied(chunk))], [EMPTY, MOSTLY_COPIED])

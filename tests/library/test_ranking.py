@@ -9,7 +9,7 @@ from sklearn.svm import SVR
 from benchmarks import ranking_data
 from scoring import InputError, ranking
 from scoring.ranking import learners, m5p, measures, storage, thresholds
-from scoring.ranking.features import EMPTY, UNTRANSLATED
+from scoring.ranking.features import EMPTY, MOSTLY_COPIED
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +98,7 @@ def test_copied_and_partly_empty_documents_rank_last(ranker, years):
     year = first(years[2018], 30)
     year = year._replace(ranked=[*year.source[:10], "", *year.ranked[11:]])
     table = ranker.measure(year.labelled(1).documents)
-    assert table.faults.tolist() == [UNTRANSLATED, EMPTY, 0]
+    assert table.faults.tolist() == [MOSTLY_COPIED, EMPTY, 0]
     assert ranker.predict(table).argmax() == 2
 
 

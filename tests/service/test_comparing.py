@@ -15,7 +15,7 @@ from evalhub.formats.files import InputFile
 from evalhub.jobs.models import Job
 from evalhub.scores.results import leaderboard
 from evalhub.systems.services import changed_segments
-from scoring.comparison.faults import faults_of
+from scoring.checks.faults import faults_of
 from scoring.text.words import words_of
 from tests.service.conftest import GOOD, POOR, REFERENCE, SIZE, make_corpus, run_jobs, submit
 from tests.support import file_of, lines_of
@@ -120,7 +120,7 @@ def test_a_large_corpus_is_sampled_but_counted_whole(corpus, monkeypatch):
     ],
 )
 def test_faults(source, output, expected):
-    assert faults_of(source, "", output, words_of(output)) == expected
+    assert faults_of(source, [], output, words_of(output)) == expected
 
 
 def test_a_translation_that_is_empty_on_one_side_has_changed(corpus):

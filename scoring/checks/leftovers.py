@@ -1,9 +1,12 @@
 """Marks of a tokeniser or of escaping, which output should have lost before it is scored."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.arrays import Array
 
 _TOKENISED = "Still tokenised", "Detokenise the output"
 _ESCAPED = "Still escaped", "Unescape the output"
@@ -39,28 +42,25 @@ LEFTOVERS = (
 )
 
 
-class LeftoverCounts:
-    """In how many segments the output has each leftover, and in how many a reference has."""
+def count(output: Sequence[str], references: Sequence[Sequence[str]]) -> Array:
+    """For each leftover, in how many segments the output has it, and in how many a reference."""
+    counts = np.zeros((len(LEFTOVERS), 2), int)
+    text = _joined(output)
+    for row, leftover in zip(counts, LEFTOVERS, strict=True):
+        if in_output := leftover.segments_in(text):
+            in_references = (leftover.segments_in(_joined(lines)) for lines in references)
+            row[:] = in_output, max(in_references, default=0)
+    return counts
 
-    def __init__(self) -> None:
-        self.output: Counter[Leftover] = Counter()
-        self.references: Counter[Leftover] = Counter()
 
-    def add(self, output: Sequence[str], references: Sequence[Sequence[str]]) -> None:
-        text = _joined(output)
-        for leftover in LEFTOVERS:
-            if count := leftover.segments_in(text):
-                self.output[leftover] += count
-                counts = (leftover.segments_in(_joined(lines)) for lines in references)
-                self.references[leftover] += max(counts, default=0)
-
-    def notable(self, segments: int) -> dict[Leftover, int]:
-        return {
-            leftover: count
-            for leftover, count in self.output.items()
-            if count >= leftover.share * segments
-            and count > _TIMES_THE_REFERENCE * self.references[leftover]
-        }
+def notable(counts: Array, segments: int) -> dict[Leftover, int]:
+    """From the sum of what `count` gave."""
+    return {
+        leftover: in_output
+        for leftover, (in_output, in_reference) in zip(LEFTOVERS, counts.tolist(), strict=True)
+        if in_output >= leftover.share * segments
+        and in_output > _TIMES_THE_REFERENCE * in_reference
+    }
 
 
 def _joined(lines: Sequence[str]) -> str:
@@ -71,8 +71,8 @@ def _joined(lines: Sequence[str]) -> str:
 def leftover_warnings(found: dict[Leftover, int], segments: int) -> list[str]:
     """One for each fault."""
     signs: dict[tuple[str, str], list[str]] = {}
-    for leftover, count in found.items():
-        sign = f"{leftover.description} in {count:,} of {segments:,} segments"
+    for leftover, marked in found.items():
+        sign = f"{leftover.description} in {marked:,} of {segments:,} segments"
         signs.setdefault(leftover.fault, []).append(sign)
     return [
         f"{name}: {', and '.join(listed)}. {cure}, or it may score too low."

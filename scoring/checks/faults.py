@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+
+from scoring.checks.untranslated import is_untranslated
 
 FAULTS = {
     "empty": "Empty",
@@ -19,14 +22,13 @@ _MARKUP = re.compile(
 _LOOP = 4  # the same one to four words this often in a row
 
 
-def faults_of(source: str, reference: str, output: str, words: list[str]) -> list[str]:
-    """What the source or the reference has too is no fault. `words` are the output's."""
+def faults_of(source: str, references: Sequence[str], output: str, words: list[str]) -> list[str]:
+    """What the source or a reference has too is no fault. `words` are the output's."""
+    guides = [text for text in (source, *references) if text.strip()]
     if not output.strip():
-        return ["empty"] if source.strip() or reference.strip() else []
-    guides = [text for text in (source, reference) if text.strip()]
-    copied = output.strip() == source.strip() != reference.strip() and any(map(str.isalpha, output))
+        return ["empty"] if guides else []
     found = {
-        "untranslated": copied,
+        "untranslated": is_untranslated(output, source, references),
         "repetition": _loops(words) and not any(_loops(text.lower().split()) for text in guides),
         "numbers": bool(guides) and all(_numbers(text) - _numbers(output) for text in guides),
         "markup": bool(guides) and all(_markup(text) != _markup(output) for text in guides),
