@@ -225,6 +225,7 @@ UNFOLD = {
 
 JOB_HANDLERS = {
     "score": "evalhub.scores.tasks.score_submission",
+    "patch": "evalhub.scores.patching.patch_submission",
     "compare": "evalhub.comparing.tasks.compare",
     "judgments": "evalhub.judging.tasks.sum_up",
     "calibrate": "evalhub.calibration.tasks.calibrate",
@@ -237,6 +238,8 @@ JOB_HANDLERS = {
 }
 # What holds the names of corpora, systems and versions as text, and must follow a new one.
 ON_RENAME = ["evalhub.rankers.renaming.follow_rename"]
+# What is given a corpus whose references have changed, in the same transaction.
+ON_REFERENCES_CHANGED = ["evalhub.scores.patching.follow_references"]
 CHORES = {
     "often": [
         "evalhub.jobs.dispatch.sweep",

@@ -102,7 +102,7 @@ def delete(options: Namespace) -> None:
         if not has_a_person():
             raise InputError("Nothing was deleted. To delete all that for good, add --yes.")
         ask("Delete all that for good?")
-    with clock("Deleting"):
+    with running_jobs(), clock("Deleting"):
         gone = deletion.carry_out(found["key"])
     present(options, {"deleted": gone["what"], "goes": gone["goes"]}, f"Deleted {gone['what']}.")
 

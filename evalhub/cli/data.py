@@ -106,7 +106,7 @@ def import_reference(options: Namespace) -> None:
     if options.preview:
         _show_preview(options, previews.reference(corpus, file, options.name))
         return
-    with clock("Importing"):
+    with running_jobs(), clock("Importing"):
         revision = imports.import_reference(corpus, file, options.name, confirm=warn)
     present(options, revision._asdict() | {"reference": revision.reference.name}, str(revision))
 

@@ -95,7 +95,7 @@ class CorrectionViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=NewCorrection, responses={200: RevisionSerializer})
     def create(self, request: Request) -> Response:
-        """Correct one segment of a reference. The corpus's scores become stale."""
+        """Correct one segment of a reference. The free metrics are queued to score again."""
         author: Any = request.user
         revision = references.correct_one(**validated(NewCorrection, request), author=author)
         return Response(RevisionSerializer(revision).data)

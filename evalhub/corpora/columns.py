@@ -36,8 +36,10 @@ class ColumnWriter:
     and is only fingerprinted, to compare a file with it."""
 
     def __init__(self, texts: Any, is_new: bool = True) -> None:
-        self.texts, self.is_new = texts, is_new
-        self.digest, self.codes_digest = Digest(), Digest()
+        self.texts = texts
+        self.is_new = is_new
+        self.digest = Digest()
+        self.codes_digest = Digest()
 
     def write(self, batch: Numbered) -> None:
         self.digest.add(batch)
@@ -46,7 +48,8 @@ class ColumnWriter:
         if not self.is_new:
             self._add_codes(marked)
             return
-        owner, columns = self.texts.instance.pk, f"{self.texts.field.column} number text"
+        owner = self.texts.instance.pk
+        columns = f"{self.texts.field.column} number text"
         if marked:
             rows = ((owner, number, text, codes_json(text)) for number, text in batch if text)
             copy_rows(self.texts.model, f"{columns} codes", rows)
@@ -113,7 +116,9 @@ class Counted:
     with no gap, a late page costs no more than the first."""
 
     def __init__(self, rows: QuerySet, size: int, numbered: bool = True) -> None:
-        self.rows, self.size, self.numbered = rows, size, numbered
+        self.rows = rows
+        self.size = size
+        self.numbered = numbered
 
     def __len__(self) -> int:
         return self.size
@@ -128,7 +133,8 @@ class StoredColumn:
     """Lets `scoring` read stored text without holding all of it."""
 
     def __init__(self, rows: QuerySet, size: int) -> None:
-        self.rows, self.size = rows, size
+        self.rows = rows
+        self.size = size
 
     def __len__(self) -> int:
         return self.size

@@ -58,7 +58,8 @@ def change(
         raise InputError(f"Segment {min(both)} cannot be both excluded and included.")
     corpus = locked(copy(corpus))
     before = excluded_numbers(corpus)
-    added, removed = np.setdiff1d(list(exclude), before), np.intersect1d(list(include), before)
+    added = np.setdiff1d(list(exclude), before)
+    removed = np.intersect1d(list(include), before)
     if changed := len(added) + len(removed):
         corpus.exclusions.filter(InArray("number", map(int, removed))).delete()
         _add(corpus, list(map(int, added)))

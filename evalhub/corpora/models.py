@@ -54,6 +54,11 @@ class Corpus(InProject):
     revision = models.PositiveIntegerField(
         default=1, editable=False, help_text="Rises when references or exclusions change."
     )
+    earlier_fingerprints = models.JSONField(
+        default=list,
+        editable=False,
+        help_text="Of the last revisions that only corrections have followed, newest first.",
+    )
     background_digest = models.CharField(max_length=64, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 

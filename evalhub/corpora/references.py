@@ -1,10 +1,12 @@
-"""Adds, corrects and removes references. Each change is a revision, and makes scores stale."""
+"""Adds, corrects and removes references. Each change is a revision, which scores then follow."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 
 from evalhub.accounts.models import User
 from evalhub.core.bulk import BATCH_ROWS, copy_rows, in_batches
@@ -19,6 +21,8 @@ from evalhub.corpora.revisions import next_revision
 from evalhub.formats import limits
 from evalhub.formats.records import free_reference_name
 from scoring import InputError
+
+_SCORED_AGAIN = "The free metrics are scored again by themselves."
 
 
 class Revision(NamedTuple):
@@ -36,7 +40,7 @@ class Revision(NamedTuple):
             change = f"adds reference {self.reference}, with {segments}"
         else:
             change = f"changes {segments} of reference {self.reference}"
-        return f"Revision {self.revision} {change}. Earlier scores are stale until scored again."
+        return f"Revision {self.revision} {change}. {_SCORED_AGAIN}"
 
 
 def check_room(references: int) -> None:
@@ -104,7 +108,7 @@ def _add(corpus: Corpus, name: str, texts: Iterable[str | None]) -> Revision:
     size = reference.texts.count()
     if not name:
         _refuse_corrections(reference, size, others)
-    _revise(corpus, reference, writer.digest)
+    _revise(corpus, reference, writer.digest, is_correction=False)
     return Revision(reference, corpus.revision, size, added=True)
 
 
@@ -133,17 +137,19 @@ class ReferenceRemoval(Deletion):
         return f"{corpus} has no other text. Add a reference first, or delete the corpus."
 
     def effects(self, going: Rows) -> Iterator[str]:
-        yield f"Scores on {self.row.corpus} that used it no longer count."
+        yield f"Scores on {self.row.corpus} that used it no longer count. {_SCORED_AGAIN}"
 
     def delete(self) -> None:
         super().delete()
         next_revision(self.row.corpus)
+        _tell_followers(self.row.corpus)
 
 
 def _correct(
     corpus: Corpus, reference: Reference, texts: Iterable[tuple[int, str]], author: User | None
 ) -> Revision:
-    changed, owner = 0, (reference.pk, corpus.revision + 1, author and author.pk)
+    changed = 0
+    owner = (reference.pk, corpus.revision + 1, author.pk if author else None)
     for batch in in_batches(texts):
         wanted = dict(pair for _, pair in batch)
         before = dict(zip(wanted, texts_at(reference.texts.all(), list(wanted)), strict=True))
@@ -154,19 +160,26 @@ def _correct(
         ColumnWriter(reference.texts).write(changes)
         changed += len(changes)
     if changed:
-        _revise(corpus, reference, _digest(reference))
+        _revise(corpus, reference, _digest(reference), is_correction=True)
     return Revision(reference, corpus.revision, changed)
 
 
 def _digest(reference: Reference) -> Digest:
-    digest, texts = Digest(), reference.texts.order_by("number").values_list("number", "text")
+    digest = Digest()
+    texts = reference.texts.order_by("number").values_list("number", "text")
     for batch in in_batches(texts.iterator(BATCH_ROWS)):
         digest.add([pair for _, pair in batch])
     return digest
 
 
-def _revise(corpus: Corpus, reference: Reference, digest: Digest) -> None:
+def _revise(corpus: Corpus, reference: Reference, digest: Digest, *, is_correction: bool) -> None:
     reference.digest = str(digest)
     reference.save(update_fields=["digest"])
-    next_revision(corpus)
+    next_revision(corpus, is_correction=is_correction)
     record("Changed", corpus, f"reference {reference}, in revision {corpus.revision}")
+    _tell_followers(corpus)
+
+
+def _tell_followers(corpus: Corpus) -> None:
+    for follower in settings.ON_REFERENCES_CHANGED:
+        import_string(follower)(corpus)

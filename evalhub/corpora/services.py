@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import F
 
 from evalhub.core.bulk import number_columns, spans
 from evalhub.core.edits import edit
@@ -79,12 +80,13 @@ def as_testset(corpus: Corpus, glossary: Sequence[tuple[str, str]] = ()) -> Test
     table = BackgroundTable.objects.filter(corpus=corpus).first()
     background = table.as_background() if table else None
     references = [StoredColumn(ref.texts.all(), size) for ref in corpus.references.all()]
+    sources = None
+    if corpus.has_source or not references:
+        sources = StoredColumn(corpus.segments.all(), size)
     return TestSet(
         references,
         replace(corpus.options(background), glossary=glossary),
-        sources=StoredColumn(corpus.segments.all(), size)
-        if corpus.has_source or not references
-        else None,
+        sources=sources,
         documents=documents,
         domains=domains[documents - 1].tolist() if corpus.domains else None,
         real_documents=corpus.documents_marked,
@@ -99,7 +101,11 @@ def excluded_numbers(corpus: Corpus) -> Array:
 
 
 def document_numbers(corpus: Corpus) -> Array:
-    """For each segment."""
+    """For each segment. Where no document is scattered, their sizes tell it sooner."""
+    if not corpus.documents.exclude(size=F("last") - F("first") + 1).exists():
+        documents = corpus.documents.values("number", "size")
+        numbers, sizes = number_columns(documents, ["number", "size"]).astype(np.int32)
+        return np.repeat(numbers, sizes)
     rows = corpus.segments.values("number", "document_number")
     return number_columns(rows, ["number", "document_number"])[1].astype(np.int32)
 

@@ -307,7 +307,7 @@ class ReferenceViewSet(corpora.ReferenceViewSet):
         request={_MULTIPART: ReferenceUpload}, responses={200: corpora.RevisionSerializer}
     )
     def create(self, request: Request) -> Response:
-        """Add a reference, or correct the one that is named. The corpus's scores become stale."""
+        """Add a reference, or correct the one that is named. Free metrics are then queued."""
         author: Any = request.user
         revision = imports.import_reference(**_arguments(ReferenceUpload, request), author=author)
         return Response(corpora.RevisionSerializer(revision).data)

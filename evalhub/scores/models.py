@@ -22,6 +22,13 @@ class Score(InProject):
         max_length=64, blank=True, help_text="A fingerprint of the segments that it lacks, if any."
     )
     notes = models.JSONField(default=list)
+    base = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        related_name="patches",
+        help_text="The earlier score that has the blocks which no correction has touched.",
+    )
     complete = models.BooleanField(default=False, help_text="Nothing reads it until this is set.")
     created = models.DateTimeField(auto_now_add=True)
 

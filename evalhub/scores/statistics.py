@@ -1,18 +1,19 @@
 """Arrays of statistics, into the database and out of it."""
 
 import io
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from evalhub.core.bulk import copy_rows
+from evalhub.core.bulk import InArray, copy_rows
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.scores.models import Score, StatisticsBlock
 from scoring.arrays import Array
 
 SIZE = StatisticsBlock.SIZE
+_BLOCKS_AT_ONCE = 500
 
 
 def pack(array: Array) -> bytes:
@@ -40,7 +41,8 @@ class BlockWriter:
     """Cuts a score's rows, as they arrive, into blocks of a fixed size."""
 
     def __init__(self, score: Score) -> None:
-        self.score, self.written = score, 0
+        self.score = score
+        self.written = 0
         self.waiting: list[Array] = []
 
     def write(self, rows: Array, *, last: bool) -> None:
@@ -59,15 +61,52 @@ def rows_at(score_ids: Collection[int], ranks: Array) -> dict[int, Array]:
     numbers, starts = np.unique(ranks[order] // SIZE, return_index=True)
     runs = ((rows, ranks[rows] % SIZE) for rows in np.split(order, starts[1:]))
     wanted = dict(zip(numbers.tolist(), runs, strict=False))
-    stored = StatisticsBlock.objects.filter(score__in=score_ids, number__in=wanted)
     found: dict[int, Array] = {}
-    for score_id, number, data in stored.values_list("score", "number", "data").iterator(500):
+    for score_id, number, data in _blocks(score_ids, wanted):
         block = unpack(data)
         if score_id not in found:
             found[score_id] = np.empty((len(ranks), block.shape[1]))
         rows, within = wanted[number]
         found[score_id][rows] = block[within]
     return found
+
+
+def _blocks(
+    score_ids: Collection[int], numbers: Collection[int]
+) -> Iterator[tuple[int, int, bytes]]:
+    """A patched score has its base's blocks, but for those that it has itself."""
+    blocks = StatisticsBlock.objects.filter(InArray("number", numbers))
+    missing = {score_id: set(numbers) for score_id in score_ids}
+    own = blocks.filter(score__in=score_ids).values_list("score", "number", "data")
+    for score_id, number, data in own.iterator(_BLOCKS_AT_ONCE):
+        missing[score_id].remove(number)
+        yield score_id, number, data
+    if patched := [score_id for score_id in missing if missing[score_id]]:
+        shared = blocks.filter(score__patches__in=patched).values_list(
+            "score__patches", "number", "data"
+        )
+        for score_id, number, data in shared.iterator(_BLOCKS_AT_ONCE):
+            if number in missing[score_id]:
+                yield score_id, number, data
+
+
+def write_patched_blocks(score: Score, earlier: Score, ranks: Array, rows: Array) -> None:
+    """The earlier score's statistics, with these rows at these places in document order.
+
+    Only blocks that differ from the last full scoring's are stored, so history stays small.
+    """
+    score.base_id = earlier.base_id or earlier.pk
+    score.save(update_fields=["base"])
+    differing = set((ranks // SIZE).tolist())
+    if earlier.base_id:
+        differing.update(earlier.blocks.values_list("number", flat=True))
+    patched = []
+    for _, number, data in _blocks([earlier.pk], differing):
+        block = unpack(data)
+        inside = ranks // SIZE == number
+        block[ranks[inside] % SIZE] = rows[inside]
+        patched.append((score.pk, number, pack(block)))
+    copy_rows(StatisticsBlock, "score_id number data", patched)
 
 
 def segment_statistics(score: Score, corpus: Corpus) -> Array:

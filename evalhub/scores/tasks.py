@@ -12,7 +12,7 @@ from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.jobs.runner import Progress, get_or_fail
-from evalhub.scores import imported
+from evalhub.scores import imported, patching
 from evalhub.scores.services import (
     CHECKS,
     PARTS,
@@ -22,10 +22,9 @@ from evalhub.scores.services import (
     part_of,
 )
 from evalhub.scores.writer import ScoreWriter
-from evalhub.systems import codes
+from evalhub.systems.inspections import Inspection
 from evalhub.systems.models import Submission
 from scoring import Batch, TestSet
-from scoring.checks import inspect
 from scoring.metrics.registry import create_metrics
 
 _CHECKING_SHARE = 0.15
@@ -49,6 +48,8 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
     unfinished.filter(
         pk__in=[one.pk for one in unfinished if part_of(one.metric) in parts]
     ).delete()
+    if not patching.patch(submission):
+        return False
     done = {score.metric for score in current_scores(corpus, [submission])}
     stale = {
         name: inputs
@@ -68,8 +69,7 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
         as_testset(corpus, glossary_of(corpus)),
         StoredColumn(submission.texts.all(), corpus.segment_count),
     )
-    findings = inspect(testset, output) if unchecked else None
-    broken_codes = codes.warnings_of(submission) if unchecked else []
+    inspection = Inspection.of(submission, testset) if unchecked else None
     report(_CHECKING_SHARE)
     metrics = create_metrics(stale, testset.options)
     drafts = [
@@ -81,12 +81,8 @@ def _bring_up_to_date(submission_id: int, parts: Sequence[str], report: Progress
             return False
         for draft in drafts:
             draft.publish()
-        if findings:
-            corpus.submissions.filter(pk=submission_id).update(
-                checked_against=corpus.fingerprint,
-                warnings=findings.warnings() + broken_codes,
-                untranslated=findings.untranslated,
-            )
+        if inspection:
+            inspection.store()
     return True
 
 

@@ -127,6 +127,22 @@ class Submission(InProject):
             System.objects.filter(versions__submissions__in=going[cls]).update(reordered=True)
 
 
+class StoredInspection(models.Model):
+    """The counts behind a submission's warnings, from which a correction updates them."""
+
+    listed_when_deleted = None
+
+    submission = models.OneToOneField(
+        Submission, models.CASCADE, primary_key=True, related_name="+"
+    )
+    inputs = models.CharField(max_length=64, help_text="A fingerprint of the texts and settings.")
+    tally = models.BinaryField(help_text="Arrays, as .npz.")
+    code_warnings = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Inspection of {self.submission}"
+
+
 class Translation(NumberedText):
     """An empty translation has no row."""
 

@@ -36,6 +36,14 @@ class Metric(Aggregate):
     """Its usual lowest and highest score, or None if that is not known."""
     digits: int = 2
     """The decimals that its scores are shown with."""
+    is_per_segment: ClassVar[bool] = False
+    """Whether a segment's statistics depend on its own texts alone. If so, a correction has only
+    its segments counted again. A subclass that counts in its own way must say so itself."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "statistics" in vars(cls) and "is_per_segment" not in vars(cls):
+            cls.is_per_segment = False
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()

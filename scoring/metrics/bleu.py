@@ -18,6 +18,7 @@ class Bleu(Metric):
 
     name = "bleu"
     label = "BLEU"
+    is_per_segment = True
     description = "Word sequences shared with the reference, with a penalty for short output."
 
     @property

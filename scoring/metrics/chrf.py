@@ -17,6 +17,7 @@ class Chrf(Metric):
 
     name = "chrf"
     label = "chrF"
+    is_per_segment = True
     description = "Character sequences shared with the reference; forgiving of word endings."
     word_orders = 0
 

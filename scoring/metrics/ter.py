@@ -16,6 +16,7 @@ class Ter(Metric):
 
     name = "ter"
     label = "TER"
+    is_per_segment = True
     description = "Edits needed to reach the reference, per 100 words. Lower is better."
     higher_is_better = False
 

@@ -18,6 +18,7 @@ class Terms(Metric):
 
     name = "terms"
     label = "Terms"
+    is_per_segment = True
     description = (
         "How often a term of the corpus's glossary got its target term, letter for letter."
     )

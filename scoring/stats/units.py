@@ -55,10 +55,13 @@ def scopes_of(testset: TestSet, scored: Array) -> dict[object, Units]:
 
 def units_of(positions: Array, in_documents: Array, real_documents: bool) -> Units:
     documents, indices = np.unique(in_documents, return_inverse=True)
-    kind, count = "documents", len(documents)
+    kind = "documents"
+    count = len(documents)
     few_documents = count if real_documents and count < MIN_DOCUMENTS else 0
     if few_documents or not real_documents:
-        kind, count, indices = "segments", len(positions), np.arange(len(positions))
+        kind = "segments"
+        count = len(positions)
+        indices = np.arange(count)
     if count > MAX_UNITS:
         # Totals are stored and paired later, and only RandomState's stream is frozen by NumPy.
         indices = np.random.RandomState(0).permutation(count)[indices] % MAX_UNITS

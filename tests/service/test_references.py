@@ -4,9 +4,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evalhub.corpora import references
 from evalhub.corpora.models import Correction
 from evalhub.exchange.imports import import_reference
-from evalhub.scores import tasks
 from evalhub.scores.results import leaderboard
 from evalhub.scores.services import queue_scoring
+from evalhub.systems.inspections import Inspection
 from scoring import InputError
 from tests.service.conftest import GOOD, REFERENCE, make_corpus, run_jobs, submit
 from tests.support import file_of
@@ -66,13 +66,13 @@ def test_a_correction_that_fails_late_stores_nothing(corpus):
 
 
 def test_a_correction_during_scoring_is_not_mixed_into_the_score(corpus, monkeypatch):
-    real = tasks.inspect
+    real = Inspection.of
 
     def correcting(*arguments):
         references.store(corpus, "A", GOOD)
         return real(*arguments)
 
-    monkeypatch.setattr(tasks, "inspect", correcting)
+    monkeypatch.setattr(Inspection, "of", correcting)
     assert submit(corpus, "mt@1", GOOD).scores.count() == 7
     assert (chrf(corpus)["score"], chrf(corpus)["stale"]) == (100, False)
 
