@@ -99,7 +99,9 @@ def test_a_lead_sets_a_workbooks_columns_corrects_a_reference_and_exports(site, 
     page.get_by_role("link", name="Correct reference A").click()
     page.get_by_label("Reference").fill("Good morning")
     page.get_by_role("button", name="Save").click()
-    page.get_by_role("button", name="Score again").click()
+    expect(page.get_by_text("scored again by themselves")).to_be_visible()
+    site.wait_for_jobs()
+    page.get_by_role("link", name="Leaderboard").click()
     expect(page.locator("[data-metric=ter] b")).to_have_text("0.00")
 
     page.get_by_role("link", name="Export").click()

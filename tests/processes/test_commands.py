@@ -125,10 +125,9 @@ def test_files_go_out_and_come_back_by_command(site, write, tmp_path):
     assert "Guten Tag" in run("import", "corpus", "t", write("t.csv", table), "--preview").stdout
     run("import", "corpus", "t", "-", stdin=table)
     run("import", "reference", "t", write("fix.txt", "Good morning\n"), "--name", "A")
-    assert "stale" in run("results", "t").stderr
-    assert "stale" in run("export", "scores", "t", "-o", write("kept.csv", "kept"), status=2).stderr
+    assert "stale" not in run("results", "t").stderr
+    run("export", "translations", "t", "absent", "-o", write("kept.csv", "kept"), status=2)
     assert (tmp_path / "kept.csv").read_text() == "kept"
-    run("rescore")
     assert "MT,1,,chrf,100.0" in run("export", "scores", "t", "--format", "csv").stdout
     assert run("export", "translations", "t", "MT", "--format", "text").stdout == "Good morning\n"
     exported = run("export", "corpus", "t").stdout

@@ -1,4 +1,4 @@
-from evalhub.corpora.references import correct_one
+from evalhub.corpora.services import configure
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.reports.alerts import look_around
@@ -18,7 +18,7 @@ def test_the_home_page_asks_for_attention_until_the_matter_is_settled(corpus, pa
     submit(corpus, "mt@3", GOOD)
     assert "mt@3 is better than mt@2" in pages.get("/admin/").text
     assert attention(pages) == []
-    correct_one(corpus.references.get(), 1, "changed")
+    configure(corpus, lowercase=True)
     Job.objects.update(state="failed", reason="No luck.")
     assert attention(pages)[-2:] == [
         "Score mt@1 on cats failed: No luck.",

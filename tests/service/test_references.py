@@ -12,11 +12,8 @@ from tests.service.conftest import GOOD, REFERENCE, make_corpus, run_jobs, submi
 from tests.support import file_of
 
 
-def chrf(corpus, rescore=False):
+def chrf(corpus):
     corpus.refresh_from_db()
-    if rescore:
-        queue_scoring(corpus)
-        run_jobs()
     return leaderboard(corpus)["systems"][0]["scores"]["chrf"]
 
 
@@ -31,7 +28,8 @@ def test_a_correction_is_a_revision_that_makes_scores_stale_and_keeps_the_old_te
     [entry] = api.get("/api/v1/corrections/").json()["results"]
     assert (entry["number"], entry["before"], entry["author"]) == (2, REFERENCE[1], "manager")
     assert chrf(corpus) == before | {"stale": True}
-    after = chrf(corpus, rescore=True)
+    run_jobs()
+    after = chrf(corpus)
     assert after["score"] > before["score"]
     assert not after["stale"]
 
@@ -45,7 +43,7 @@ def test_a_corrected_corpus_is_the_same_as_one_imported_so(project, corpus):
     )
 
 
-def test_a_reference_can_be_added_later_and_the_same_file_twice_is_harmless(pages, project):
+def test_a_reference_can_be_added_later_and_the_same_file_twice_is_harmless(project):
     corpus = make_corpus(project, references=[])
     submit(corpus, "mt@1", GOOD)
     assert [import_reference(corpus, file_of(x)).changed for x in (REFERENCE, REFERENCE, GOOD)] == [
@@ -53,8 +51,8 @@ def test_a_reference_can_be_added_later_and_the_same_file_twice_is_harmless(page
         0,
         60,
     ]
-    assert "Score again" in pages.get(f"/admin/corpus/{corpus.pk}/").text
-    cell = chrf(corpus, rescore=True)
+    run_jobs()
+    cell = chrf(corpus)
     assert (cell["score"], cell["signature"][:7], corpus.revision) == (100, "nrefs:2", 3)
 
 

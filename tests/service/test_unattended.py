@@ -7,6 +7,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from evalhub.corpora.references import correct_one, store
+from evalhub.corpora.services import configure as configure_corpus
 from evalhub.engines.services import set_engine
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
@@ -60,7 +61,7 @@ def test_a_schedule_that_cannot_run_is_refused(project, api, change, message):
 
 def test_missed_runs_become_one_steps_keep_their_order_and_runs_never_overlap(project, corpus, api):
     submit(corpus, "mt@1", GOOD)
-    correct_one(corpus.references.get(), 1, GOOD[0] + "!")
+    configure_corpus(corpus, lowercase=True)
     body = {"project": project.pk, "name": "n", "cron": "0 * * * *", "report": True}
     made = api.post("/api/v1/schedules/", body).json()
     assert (
@@ -85,7 +86,7 @@ def test_a_failed_step_is_announced_and_the_report_still_goes(
     submit(corpus, "mt@1", GOOD)
     submit(corpus, "other@1", POOR)
     reports.add_channel(project, "team", "team@example.com")
-    correct_one(corpus.references.get(), 1, "changed")
+    configure_corpus(corpus, lowercase=True)
     monkeypatch.setattr("evalhub.scores.tasks._count", lambda *_: 1 / 0)
     run = schedules.run_now(project.schedules.create(name="n", report=True))
     tick(5)

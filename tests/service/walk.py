@@ -25,7 +25,15 @@ from tests.service.conftest import (
 )
 from tests.support import as_bytes, file_of
 
-NOT_LISTED = {"totals", "statistics blocks", "stored results", "entrants", "changes", "jobs"}
+NOT_LISTED = {
+    "totals",
+    "statistics blocks",
+    "stored inspections",
+    "stored results",
+    "entrants",
+    "changes",
+    "jobs",
+}
 SHARES_OF_GOOD = [0.1, 0.3, 0.5, 0.7, 0.9]
 
 
