@@ -24,7 +24,7 @@ class Score(InProject):
     notes = models.JSONField(default=list)
     base = models.ForeignKey(
         "self",
-        models.CASCADE,
+        models.DO_NOTHING,  # a metric's scores of a submission only ever go together
         null=True,
         related_name="patches",
         help_text="The earlier score that has the blocks which no correction has touched.",
@@ -87,6 +87,8 @@ class StatisticsBlock(models.Model):
 
 
 class ImportedMetric(InProject):
+    """What a corpus knows of the scores that were imported for the project's metric of this name."""
+
     project_path = "corpus__project"
 
     corpus = models.ForeignKey(
@@ -94,6 +96,11 @@ class ImportedMetric(InProject):
     )
     name = models.CharField(max_length=100, validators=[validate_name])
     higher_is_better = models.BooleanField(default=True)
+    reads_reference = models.BooleanField(
+        default=False, help_text="Its scores go stale when a reference changes."
+    )
+    lowest = models.FloatField(null=True, help_text="Of the segments' scores.")
+    highest = models.FloatField(null=True)
 
     class Meta:
         ordering = ["id"]

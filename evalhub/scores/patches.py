@@ -4,14 +4,12 @@ import numpy as np
 from django.db import transaction
 
 from evalhub.scores.models import Score, Total
-from evalhub.scores.statistics import pack, rows_at, unpack, write_patched_blocks
+from evalhub.scores.statistics import rows_at, unpack, write_patched_blocks
 from evalhub.scores.writer import ScoreWriter
 from evalhub.systems.inspections import output_of
-from scoring import Batch, InputError, Metric, TestSet
-from scoring.arrays import Array, offsets_of
+from scoring import Batch, Metric, TestSet
+from scoring.arrays import Array
 from scoring.evaluation import batch_statistics
-from scoring.stats.resampling import interval
-from scoring.stats.units import units_by_scope
 
 
 @transaction.atomic
@@ -25,14 +23,16 @@ def patch_score(
     before = rows_at([earlier.pk], ranks)[earlier.pk]
     after = np.column_stack([batch_statistics(metric, batch), batch.scored])
     if not np.isfinite(after).all():
-        raise InputError(f"{metric.label} gave a value that is not a number.")
+        return  # the scoring job knows how to leave a segment out
 
     writer = ScoreWriter.begin(submission, metric, inputs, testset)
-    if np.array_equal(before[:, -1], after[:, -1]):
-        write_patched_blocks(writer.score, earlier, ranks, after)
-        _adjust_totals(writer, earlier, corrected, (after - before)[:, :-1])
+    write_patched_blocks(writer.score, earlier, ranks, after)
+    totals = list(earlier.totals.all())
+    if np.array_equal(before[:, -1], after[:, -1]) and len(totals) == len(writer.scopes):
+        change = (after - before)[:, :-1]
+        writer.publish_with([_adjusted(total, writer, corrected, change) for total in totals])
     else:
-        _sum_again(writer, earlier, ranks, after)
+        writer.publish_with(_summed_again(writer))
 
 
 def _ranks(testset: TestSet) -> Array:
@@ -42,31 +42,24 @@ def _ranks(testset: TestSet) -> Array:
     return ranks
 
 
-def _adjust_totals(writer: ScoreWriter, earlier: Score, corrected: Array, change: Array) -> None:
+def _adjusted(total: Total, writer: ScoreWriter, corrected: Array, change: Array) -> Total:
     """The same segments are scored, so each is still in the same resampling unit."""
-    scopes = units_by_scope(writer.testset)
-    totals = list(earlier.totals.all())
-    for total in totals:
-        total.pk = None
-        total.score = writer.score
-        difference = scopes[total.domain or None].totals(change, corrected)
-        if difference.any():
-            sums = unpack(total.units) + difference
-            total.units = pack(sums)
-            total.value = float(writer.metric.score(sums.sum(axis=0)))
-            total.low, total.high = interval(writer.metric, sums) or (None, None)
-    Total.objects.bulk_create(totals, batch_size=20)
-    writer.score.complete = True
-    writer.score.save(update_fields=["complete"])
+    domain = total.domain or None
+    difference = writer.scopes[domain].totals(change, corrected)
+    if difference.any():
+        return writer.total(domain, unpack(total.units) + difference)
+    total.pk = None
+    total.score = writer.score
+    return total
 
 
-def _sum_again(writer: ScoreWriter, earlier: Score, ranks: Array, rows: Array) -> None:
+def _summed_again(writer: ScoreWriter) -> list[Total]:
     """A segment that gains or loses its only reference moves others into other units."""
-    batches = writer.testset.batches
-    starts = offsets_of([len(positions) for positions in batches])
-    for positions, start, stop in zip(batches, starts, starts[1:], strict=False):
-        stored = rows_at([earlier.pk], np.arange(start, stop))[earlier.pk]
-        inside = (start <= ranks) & (ranks < stop)
-        stored[ranks[inside] - start] = rows[inside]
-        writer.add(positions, stored[:, :-1], stored[:, -1])
-    writer.publish()
+    sums: dict[object, Array] = {}
+    start = 0
+    for positions in writer.testset.batches:
+        [rows] = rows_at([writer.score.pk], start + np.arange(len(positions))).values()
+        start += len(positions)
+        for domain, units in writer.scopes.items():
+            sums[domain] = sums.get(domain, 0) + units.totals(rows[:, :-1], positions)
+    return [writer.total(domain, sums[domain]) for domain in writer.scopes]

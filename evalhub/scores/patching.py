@@ -4,8 +4,6 @@ Only the corrected segments are read. What cannot be done so is left to the scor
 """
 
 import logging
-from copy import copy
-from dataclasses import replace
 
 from django.db import transaction
 
@@ -17,11 +15,12 @@ from evalhub.jobs import services as jobs
 from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.scores.models import Score
 from evalhub.scores.patches import patch_score
-from evalhub.scores.services import computed_inputs, glossary_of, metrics_for, queue_scoring
+from evalhub.scores.services import computed_inputs, glossary_of, metrics_for, queue_free_scoring
 from evalhub.systems.inspections import Inspection
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
-from scoring import Metric, TestSet
+from scoring import Metric
+from scoring.metrics.declarations import Cost
 
 MOST_SEGMENTS = 1000
 """More are scored afresh: scattered over a corpus, they touch most of what is stored."""
@@ -35,7 +34,7 @@ def follow_references(corpus: Corpus) -> None:
         for submission in submissions_of(corpus):
             title = f"Follow corrections in {submission}"
             jobs.enqueue(corpus.project, "patch", title, quick=True, submission=submission.pk)
-    queue_scoring(corpus)
+    queue_free_scoring(corpus)
 
 
 def patch_submission(report: Progress, submission: int) -> None:
@@ -61,10 +60,10 @@ def patch(submission: Submission) -> bool:
 def _patch_what_is_stale(submission: Submission) -> None:
     corpus = submission.corpus
     revisions = list(earlier_revisions(corpus))
-    metrics = metrics_for(corpus)
+    patchable = {name for name, metric in metrics_for(corpus).items() if _is_patchable(metric)}
     inputs = computed_inputs(corpus)
     begun = set(submission.scores.values_list("inputs", flat=True))
-    stale = {name for name in inputs if metrics[name].is_per_segment and inputs[name] not in begun}
+    stale = {name for name in inputs if name in patchable and inputs[name] not in begun}
     earlier_scores = _earlier_scores(submission, stale, revisions)
     last_checked = _last_checked(submission, revisions)
     if not (earlier_scores or last_checked):
@@ -77,8 +76,9 @@ def _patch_what_is_stale(submission: Submission) -> None:
             inspection.follow(last_checked, testset)
             inspection.store()
         inspection.lend_counts(testset)
+    metrics = metrics_for(corpus, testset.options)
     for score, revision in earlier_scores:
-        metric = _equipped(metrics[score.metric], testset)
+        metric = metrics[score.metric]
         try:
             patch_score(score, metric, inputs[score.metric], testset, revision.corrected)
         except Exception:  # a plug-in can raise anything, and the scoring job then reports it
@@ -115,14 +115,10 @@ def _last_checked(
     return None
 
 
+def _is_patchable(metric: Metric) -> bool:
+    """A costly metric keeps its results by text instead, and runs only when it is asked to."""
+    return metric.is_per_segment and metric.cost == Cost.FREE
+
+
 def _is_near(revision: EarlierRevision) -> bool:
     return len(revision.corrected) <= MOST_SEGMENTS
-
-
-def _equipped(metric: Metric, testset: TestSet) -> Metric:
-    """`metrics_for` leaves out the options that are slow to load."""
-    metric = copy(metric)
-    metric.options = replace(
-        metric.options, glossary=testset.options.glossary, background=testset.options.background
-    )
-    return metric

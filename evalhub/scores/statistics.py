@@ -73,7 +73,7 @@ def rows_at(score_ids: Collection[int], ranks: Array) -> dict[int, Array]:
 
 def _blocks(
     score_ids: Collection[int], numbers: Collection[int]
-) -> Iterator[tuple[int, int, bytes]]:
+) -> Iterator[tuple[int, int, bytes | memoryview]]:
     """A patched score has its base's blocks, but for those that it has itself."""
     blocks = StatisticsBlock.objects.filter(InArray("number", numbers))
     missing = {score_id: set(numbers) for score_id in score_ids}

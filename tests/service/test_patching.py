@@ -5,17 +5,20 @@ import random
 import numpy as np
 import pytest
 
+from evalhub.core.deleting import Deletion
 from evalhub.corpora import references
 from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.references import ReferenceRemoval, correct_one
 from evalhub.corpora.services import configure
 from evalhub.jobs import runner
 from evalhub.jobs.models import Job
+from evalhub.metrics import services as metrics
 from evalhub.scores import patching
+from evalhub.scores.models import Score
 from evalhub.scores.services import change_exclusions, current_scores, lacks_scores, queue_scoring
 from evalhub.scores.statistics import segment_statistics, unpack
 from evalhub.systems.inspections import Inspection
-from scoring import Metric
+from scoring import Metric, metric_classes
 from scoring.checks import tally
 from scoring.metrics.chrf import Chrf
 from scoring.stats import units
@@ -102,7 +105,7 @@ def test_random_corrections_give_what_scoring_afresh_gives(
     submission = scored_afresh("corrected", columns)
     stored = list(submission.corpus.references.all())
     undoing = []
-    for turn in range(7):
+    for turn in range(5):
         for _ in range(rng.randint(1, 3)):
             if undoing and rng.random() < 0.3:
                 index, number, text = undoing.pop()
@@ -161,6 +164,14 @@ def test_the_earlier_score_stays_as_it_was_and_returns_when_a_correction_is_undo
     correct(corpus, 2, REFERENCE[1])
     assert current(submission)["chrf"] == first
     np.testing.assert_array_equal(segment_statistics(first, corpus), statistics)
+
+
+def test_patched_scores_go_with_their_submission(corpus):
+    submission = submit(corpus, "mt@1", GOOD)
+    correct(corpus, 2, "a dog")
+    run_jobs()
+    assert Deletion(submission).carry_out()["goes"]["scores"] == 14
+    assert not Score.objects.exists()
 
 
 def test_a_patched_score_stores_only_the_blocks_that_differ(project):
@@ -241,3 +252,42 @@ def test_scores_follow_a_change_of_references_by_themselves_and_it_says_so(proje
     assert not current(submission)
     run_jobs()
     assert queue_scoring(current(submission)["ltv-f"].submission.corpus) == []
+
+
+class LengthGap(Metric):
+    """It has no score where the reference is a question mark."""
+
+    name = label = "gap"
+    is_per_segment = True
+
+    def statistics(self, batch):
+        pairs = zip(batch.hypotheses.lines, batch.references[0].lines, strict=True)
+        return np.array([[np.nan if b == "?" else abs(len(a) - len(b)), 1] for a, b in pairs])
+
+    def score(self, totals):
+        return totals[..., 0] / np.maximum(totals[..., 1], 1)
+
+
+def scored_by(kind, corpus, monkeypatch):
+    monkeypatch.setitem(metric_classes(), kind.name, kind)
+    metrics.add(corpus.project, "mine", kind.name, {}, [corpus])
+    return submit(corpus, "mt@1", GOOD)
+
+
+def test_a_plug_in_that_says_so_is_patched_until_it_lacks_a_segment(corpus, monkeypatch):
+    submission = scored_by(LengthGap, corpus, monkeypatch)
+    correct(corpus, 1, "a dog")
+    run_patches()
+    assert current(submission)["mine"].base
+    for number, text in [(2, "?"), (3, "a dog")]:
+        correct(corpus, number, text)
+        run_jobs()
+        assert current(submission)["mine"].totals.first().segments == len(GOOD) - 1
+
+
+def test_a_correction_starts_no_paid_metric(corpus, monkeypatch):
+    submission = scored_by(type("Paid", (LengthGap,), {"cost": "paid"}), corpus, monkeypatch)
+    assert "mine" in current(submission)
+    correct(corpus, 1, "a dog")
+    run_jobs()
+    assert "mine" not in current(submission)

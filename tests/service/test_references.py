@@ -5,7 +5,6 @@ from evalhub.corpora import references
 from evalhub.corpora.models import Correction
 from evalhub.exchange.imports import import_reference
 from evalhub.scores.results import leaderboard
-from evalhub.scores.services import queue_scoring
 from evalhub.systems.inspections import Inspection
 from scoring import InputError
 from tests.service.conftest import GOOD, REFERENCE, make_corpus, run_jobs, submit
