@@ -34,6 +34,7 @@ NOT_LISTED = {
     "changes",
     "jobs",
 }
+NOT_LISTED |= {"metrics", "choices"}  # an imported metric is listed once, for its corpus
 SHARES_OF_GOOD = [0.1, 0.3, 0.5, 0.7, 0.9]
 
 
