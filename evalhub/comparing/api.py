@@ -13,7 +13,7 @@ from evalhub.core.declared_fields import Declared
 from evalhub.core.rest import ScopedView, paged, validated
 from evalhub.corpora.models import Corpus
 from evalhub_client.operations.results import PAIR
-from scoring.comparison.faults import FAULTS
+from scoring.checks.faults import FAULTS
 
 
 class PairQuery(Declared):

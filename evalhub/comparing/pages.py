@@ -16,7 +16,7 @@ from evalhub.scores.services import lacks_scores
 from evalhub.systems.services import submissions_of
 from evalhub_client.figures import rough_digits
 from scoring import Metric
-from scoring.comparison.faults import FAULTS
+from scoring.checks.faults import FAULTS
 
 SEGMENTS_A_PAGE = 25
 

@@ -103,7 +103,7 @@ class CorrectionViewSet(ScopedView, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=NewCorrection, responses={200: RevisionSerializer})
     def create(self, request: Request) -> Response:
-        """Correct one segment of a reference. The corpus's scores become stale."""
+        """Correct one segment of a reference. Free metrics are then queued."""
         given = validated(NewCorrection, request)
         revision = references.correct_one(**given, author=stored_user(request))
         return Response(RevisionSerializer(revision).data)

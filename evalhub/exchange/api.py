@@ -286,7 +286,7 @@ class ReferenceFiles(viewsets.GenericViewSet):
         request={_MULTIPART: ReferenceUpload}, responses={200: corpora.RevisionSerializer}
     )
     def create(self, request: Request) -> Response:
-        """Add a reference, or correct the one that is named. The corpus's scores become stale."""
+        """Add a reference, or correct the one that is named. Free metrics are then queued."""
         arguments = _arguments(ReferenceUpload, request)
         revision = imports.import_reference(**arguments, author=stored_user(request))
         return Response(corpora.RevisionSerializer(revision).data)

@@ -76,9 +76,21 @@ def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = Non
     each costly metric that it lacks."""
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
     enabled = EnabledMetrics(corpus)
+    return _queue_stale(enabled, enabled.computable(), submissions, _to_check(corpus, submissions))
+
+
+def queue_free_scoring(corpus: Corpus) -> list[Job]:
+    """The same for all submissions, with no metric that runs a model or makes paid calls."""
+    submissions = list(submissions_of(corpus))
+    enabled = EnabledMetrics(corpus)
+    free = [metric for metric in enabled.computable() if metric.cost == Cost.FREE]
+    return _queue_stale(enabled, free, submissions, _to_check(corpus, submissions))
+
+
+def _to_check(corpus: Corpus, submissions: list[Submission]) -> set[int]:
     behind = {submission for submission, _ in behind_exclusions(corpus)}
     unchecked = {one.pk for one in submissions if one.checked_against != corpus.fingerprint}
-    return _queue_stale(enabled, enabled.computable(), submissions, unchecked | behind)
+    return unchecked | behind
 
 
 def queue_metric(corpus: Corpus, name: str) -> list[Job]:

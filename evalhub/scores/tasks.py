@@ -12,7 +12,7 @@ from evalhub.corpora.columns import StoredColumn
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.jobs.runner import Progress, get_or_fail
-from evalhub.scores import imported
+from evalhub.scores import imported, patching
 from evalhub.scores.failures import Failures
 from evalhub.scores.services import (
     CHECKS,
@@ -24,10 +24,9 @@ from evalhub.scores.services import (
     part_of,
 )
 from evalhub.scores.writer import ScoreWriter
-from evalhub.systems import codes
+from evalhub.systems.inspections import Inspection, output_of
 from evalhub.systems.models import Submission
 from scoring import Batch, TestSet
-from scoring.checks import inspect
 from scoring.metrics.declarations import Cost
 
 _CHECKING_SHARE = 0.15
@@ -59,6 +58,8 @@ def _bring_up_to_date(
     unfinished.filter(
         pk__in=[one.pk for one in unfinished if part_of(one.metric) in parts]
     ).delete()
+    if not patching.patch(submission):
+        return False
     done = {score.metric for score in current_scores(corpus, [submission])}
     free = {name for name, metric in metrics_for(corpus).items() if metric.cost == Cost.FREE}
     stale = {
@@ -75,9 +76,8 @@ def _bring_up_to_date(
     if not (stale or unchecked):
         return True
     testset = as_testset(corpus, glossary_of(corpus))
-    output = StoredColumn(submission.texts.all(), corpus.segment_count)
-    findings = inspect(testset, output) if unchecked else None
-    broken_codes = codes.warnings_of(submission) if unchecked else []
+    output = output_of(submission)
+    inspection = Inspection.of(submission, testset) if unchecked else None
     report(_CHECKING_SHARE)
     drafts = []
     for name, metric in metrics_for(corpus, testset.options).items():
@@ -94,12 +94,8 @@ def _bring_up_to_date(
                     draft.publish()
             if draft.metric.name in failures:
                 draft.score.delete()
-        if findings:
-            corpus.submissions.filter(pk=submission_id).update(
-                checked_against=corpus.fingerprint,
-                warnings=findings.warnings() + broken_codes,
-                untranslated=findings.untranslated,
-            )
+        if inspection:
+            inspection.store()
     return True
 
 

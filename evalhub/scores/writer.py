@@ -65,7 +65,10 @@ class ScoreWriter:
     def publish(self) -> None:
         if self.gaps:
             self._leave_out_gaps()
-        totals = [total for total in map(self._total, self.scopes) if np.isfinite(total.value)]
+        self.publish_with([self.total(domain, self.sums[domain]) for domain in self.scopes])
+
+    def publish_with(self, totals: list[Total]) -> None:
+        totals = [total for total in totals if np.isfinite(total.value)]
         if all(total.domain for total in totals):
             raise InputError(f"{self.metric.name} gave a score that is not a number.")
         Total.objects.bulk_create(totals, batch_size=20)
@@ -85,9 +88,8 @@ class ScoreWriter:
         self.score.coverage = fingerprint(*np.sort(np.concatenate(self.gaps)))
         self.score.notes = [*self.score.notes, gaps_note(self.metric.name)]
 
-    def _total(self, domain: object) -> Total:
+    def total(self, domain: object, sums: Array) -> Total:
         units = self.scopes[domain]
-        sums = self.sums[domain]
         ends = interval(self.metric, sums)
         low, high = ends if ends and np.isfinite(ends).all() else (None, None)
         return Total(

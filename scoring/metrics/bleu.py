@@ -21,6 +21,7 @@ class Bleu(Metric):
 
     name = "bleu"
     label = "BLEU"
+    is_per_segment = True
     description = "Word sequences shared with the reference, with a penalty for short output."
     accepts: ClassVar = {
         "tokeniser": Setting(str, "One of sacrebleu's, in place of the corpus's."),

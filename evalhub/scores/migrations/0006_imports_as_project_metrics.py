@@ -38,7 +38,7 @@ def ends_of_blocks(apps, imported):
 class Migration(migrations.Migration):
     dependencies = [
         ("metrics", "0001_initial"),
-        ("scores", "0004_codes_and_exclusions"),
+        ("scores", "0005_patches"),
     ]
 
     operations = [
