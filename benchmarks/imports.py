@@ -74,7 +74,8 @@ def write_xliff(export: Path, path: Path) -> None:
             languages = 'source-language="de" target-language="en"'
             file.write(f"<file original={quoteattr(name)} {languages}><body>\n")
             for number, one in enumerate(records):
-                source, target = escape(one["source"]), escape(one["reference"])
+                source = escape(one["source"])
+                target = escape(one["reference"])
                 texts = f'<source>{source}</source><target state="final">{target}</target>'
                 file.write(f'<trans-unit id="{number}">{texts}</trans-unit>\n')
             file.write("</body></file>\n")

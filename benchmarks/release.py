@@ -33,7 +33,8 @@ def unpack_release(folder: Path) -> Path:
 
 def seconds_of(code: Path, home: Path, size: int) -> dict[str, float]:
     """By the code's own benchmark. The path makes the `evalhub` program run that code too."""
-    environment, found = os.environ | {"PYTHONPATH": str(code)}, {}
+    environment = os.environ | {"PYTHONPATH": str(code)}
+    found = {}
     for part in PARTS:
         command = [sys.executable, "-m", "benchmarks.scale", "--part", part, str(size), home]
         subprocess.check_call(command, cwd=code, env=environment, stdout=sys.stderr)
@@ -50,7 +51,8 @@ def best_of(arguments: list[str], **environment: str) -> float:
 
 def remote_seconds(home: Path) -> dict[str, float]:
     """Whole commands through a server on that home."""
-    program, environment = PROGRAMS / "evalhub", os.environ | {"EVALHUB_HOME": str(home)}
+    program = PROGRAMS / "evalhub"
+    environment = os.environ | {"EVALHUB_HOME": str(home)}
     token = subprocess.check_output([program, "token", "add", "admin"], env=environment, text=True)
     serve = [program, "serve", "--only=web", "--port=0", "--json"]
     with subprocess.Popen(serve, env=environment, stdout=subprocess.PIPE, text=True) as server:

@@ -18,7 +18,8 @@ from tabulate import tabulate
 from benchmarks.common import PROGRAMS, run_process
 from benchmarks.project import Texts, started
 
-VERSIONS, JUDGES = 10, 50
+VERSIONS = 10
+JUDGES = 50
 PARTS = ("build", "commands", "pages", "writes")
 UNSENT_MAIL = {
     "EMAIL_HOST": "unused",
@@ -51,12 +52,14 @@ def add_judgments(corpus) -> None:
     from evalhub.judging import counts
     from evalhub.judging.setup import services
 
-    names, sample = [f"simulated-{n}" for n in range(JUDGES)], corpus.segment_count // 25
+    names = [f"simulated-{n}" for n in range(JUDGES)]
+    sample = corpus.segment_count // 25
     campaign = services.create_campaign(
         corpus, "c", ["da"], sample=sample, per_item=6, judges=names
     )
     campaign.judges.update(simulated=True)
-    first, wanted = campaign.judges.first().pk, 2 * corpus.segment_count
+    first = campaign.judges.first().pk
+    wanted = 2 * corpus.segment_count
     each = -(-wanted // campaign.items.count())
     connection.cursor().execute(
         """INSERT INTO judging_assignment (item_id, judge_id, sequence, kind, state, rotation,
@@ -146,7 +149,8 @@ def measure(part: str, size: int, home: Path) -> None:
 
 def results(size: int, folder: Path) -> dict[str, dict]:
     """Each part in a process of its own. What a kept folder has already is not done again."""
-    home, found = folder / str(size), {}
+    home = folder / str(size)
+    found = {}
     for part in PARTS:
         if not (home / f"{part}.json").exists():
             command = [sys.executable, "-m", "benchmarks.scale", "--part", part, str(size), home]
@@ -158,7 +162,8 @@ def results(size: int, folder: Path) -> dict[str, dict]:
 def table(small: dict[str, dict], large: dict[str, dict]) -> str:
     rows = []
     for name in small.keys() | large.keys():
-        a, b = small.get(name, {}), large.get(name, {})
+        a = small.get(name, {})
+        b = large.get(name, {})
         both = [(a.get(key), b.get(key)) for key in ("seconds", "first", "queries", "megabytes")]
         growth = b["seconds"] / a["seconds"] if all(both[0]) else None
         statuses = {str(one.get("status", "")) for one in (a, b)}
@@ -175,5 +180,6 @@ if __name__ == "__main__":
         measure(sys.argv[2], int(sys.argv[3]), Path(sys.argv[4]))
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            size, folder = int((*sys.argv[1:], 100_000)[0]), Path((*sys.argv[2:], scratch)[0])
+            size = int((*sys.argv[1:], 100_000)[0])
+            folder = Path((*sys.argv[2:], scratch)[0])
             print(table(results(size, folder), results(10 * size, folder)))

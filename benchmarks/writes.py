@@ -14,11 +14,9 @@ JUDGED = ("projects", "corpora", "systems", "versions", "submissions")
 
 def bodies(home: Path, ids: dict[str, int]) -> dict[str, dict]:
     """By method and route. A path is a file to upload, and `?` holds a query."""
-    project, corpus, output = (
-        {"project": ids["project"]},
-        {"corpus": ids["corpus"]},
-        home / "big/output",
-    )
+    project = {"project": ids["project"]}
+    corpus = {"corpus": ids["corpus"]}
+    output = home / "big/output"
     texts = {name: home / "big" / name for name in ("source", "docs")}
     new_corpus = project | texts | {"name": "new", "languages": "de-en"}
     new_corpus["references"] = home / "big/reference"

@@ -8,7 +8,8 @@ from typing import Any
 
 from drf_spectacular.generators import SchemaGenerator
 
-_JSON, _FORM = "application/json", "multipart/form-data"
+_JSON = "application/json"
+_FORM = "multipart/form-data"
 _EMPTY: dict[str, object] = {"array": [], "object": {}, "integer": 0, "number": 0}
 
 
@@ -25,7 +26,8 @@ class EmptyRequests(SchemaGenerator):
 def _emptied(content: dict[str, Any], components: dict[str, Any]) -> dict[str, Any]:
     """What can take a file is first offered as a form, and anything else only as JSON."""
     shape = _resolved(content[_FORM]["schema"], components)
-    fields, required = shape["properties"], shape.get("required", [])
+    fields = shape["properties"]
+    required = shape.get("required", [])
     offered = {}
     if any(field.get("items", field).get("format") == "binary" for field in fields.values()):
         names = sorted(fields, key=lambda name: (name not in required, name != "file"))

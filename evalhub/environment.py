@@ -1,9 +1,12 @@
 """The settings that follow from the site's address and the mail server's."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from scoring import InputError
+
+if TYPE_CHECKING:
+    from django.http import HttpRequest
 
 _MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 
@@ -28,7 +31,7 @@ def for_site(url: str) -> dict[str, Any]:
     return {"CSRF_TRUSTED_ORIGINS": [url]} | (secure if parts.scheme == "https" else {})
 
 
-def _address_seen_by_proxy(request: Any) -> str:
+def _address_seen_by_proxy(request: "HttpRequest") -> str:
     """The proxy adds the last entry. Earlier ones are whatever the client sent."""
     forwarded = request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2].strip()
     return str(forwarded or request.META["REMOTE_ADDR"])

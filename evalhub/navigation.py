@@ -1,15 +1,18 @@
 """The console's sidebar."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.urls import reverse_lazy
+
+if TYPE_CHECKING:  # the settings import this, before any model can be loaded
+    from evalhub.core.console import Request
 
 
 def _item(title: str, icon: str, route: str, **more: Any) -> dict[str, Any]:
     return {"title": title, "icon": icon, "link": reverse_lazy(route), **more}
 
 
-def _manages(request: Any) -> bool:
+def _manages(request: "Request") -> bool:
     return bool(request.user.is_authenticated and request.user.has_role("manager"))
 
 

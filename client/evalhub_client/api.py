@@ -61,13 +61,11 @@ class Api:
         for option in operation:
             if (value := fields.get(option.name)) is None:
                 continue
-            if option.many:
-                value = list(value) if isinstance(value, list | tuple) else [value]
-            if option.kind == "file" and option.many:
-                value = [upload_of(file, closing) for file in value]
-            elif option.kind == "file":
-                value = upload_of(value, closing)
-            fields[option.name] = value
+            is_several = option.many and isinstance(value, list | tuple)
+            sent = list(value) if is_several else [value]
+            if option.kind == "file":
+                sent = [upload_of(file, closing) for file in sent]
+            fields[option.name] = sent if option.many else sent[0]
         return fields
 
     def upload(self, path: str, fields: Mapping[str, Any]) -> Any:

@@ -30,7 +30,8 @@ class Upload(NamedTuple):
 
 class Body:
     def __init__(self, content_type: str, parts: list[bytes | IO[bytes]]) -> None:
-        self.content_type, self._parts = content_type, parts
+        self.content_type = content_type
+        self._parts = parts
         self._sizes = [
             len(part) if isinstance(part, bytes) else part.seek(0, io.SEEK_END) for part in parts
         ]

@@ -131,7 +131,8 @@ class TokenViewSet(
     def perform_create(self, serializer: Any) -> None:
         user: Any = self.request.user
         token, key = services.create_token(user, **serializer.validated_data)
-        serializer.instance, serializer.context["key"] = token, key
+        serializer.instance = token
+        serializer.context["key"] = key
 
 
 class UserSerializer(serializers.ModelSerializer):

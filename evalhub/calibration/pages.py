@@ -15,7 +15,10 @@ from evalhub.scores.pages import corpus_context
 from scoring import Metric
 
 FEW_SYSTEMS = 8
-_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 230, 10, 150
+_LEFT = 40
+_RIGHT = 230
+_TOP = 10
+_BOTTOM = 150
 
 
 def calibration(request: Request, corpus: int) -> HttpResponse:

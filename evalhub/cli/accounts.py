@@ -29,7 +29,8 @@ def add_user(options: Namespace) -> None:
 
 @transaction.atomic
 def set_role(options: Namespace) -> None:
-    user, project = services.find_user(options.username), find_or_make_project(options)
+    user = services.find_user(options.username)
+    project = find_or_make_project(options)
     services.set_role(project, user, options.role)
     summary = {"user": user.username, "project": project.name, "role": options.role}
     present(options, summary, f"{user} is now {options.role} in {project}.")

@@ -16,7 +16,8 @@ def backup(options: Namespace) -> None:
         raise OSError(f"{path} is not a plain file.")
     files.require_folder()
     with clock("Backing up"):
-        made, size = backups.write(path)["made"], path.stat().st_size
+        made = backups.write(path)["made"]
+        size = path.stat().st_size
     present(
         options,
         {"file": str(path), "made": made, "bytes": size},

@@ -32,10 +32,8 @@ def of_table(options: Namespace) -> None:
     }
     if not (criteria and oriented):
         raise file.error("it needs a column of human scores and one of a metric, both as numbers.")
-    study, humans = (
-        studies.empty_study(),
-        np.array([reference_letter(name) is not None for name in systems]),
-    )
+    study = studies.empty_study()
+    humans = np.array([reference_letter(name) is not None for name in systems])
     for name, human in criteria.items():
         studies.add_criterion(
             study, name, {"system": studies.Scores(human, oriented)}, systems, humans

@@ -63,7 +63,8 @@ def _load_numba_quickly() -> None:
 
 
 def _tokeniser_notes(options: scoring.Options) -> list[str]:
-    ours, theirs = default_tokeniser(options.language), sacrebleu_tokeniser(options.language)
+    ours = default_tokeniser(options.language)
+    theirs = sacrebleu_tokeniser(options.language)
     if options.tokeniser or ours == theirs:
         return []
     return [
@@ -89,7 +90,8 @@ def _read(
         if options.glossary
         else []
     )
-    lowercase, normalise = bool(options.lowercase), options.normalise is None
+    lowercase = bool(options.lowercase)
+    normalise = options.normalise is None
     names = dict.fromkeys(name for row in rows for name in row.references) or ["A"]
     testset = scoring.TestSet(
         [[row.references.get(name) for row in rows] for name in names],

@@ -53,7 +53,8 @@ class ComparisonViewSet(ScopedView, viewsets.GenericViewSet):
     )
     @action(detail=True)
     def compare(self, request: Request, pk: str) -> Response:
-        corpus, query = self.get_object(), validated(ComparisonQuery, request)
+        corpus = self.get_object()
+        query = validated(ComparisonQuery, request)
         measures = query.pop("fail_if_worse")
         found = results.compare(pair_named(corpus, **query))
         failures = list(gate.failures(found, measures))
@@ -63,7 +64,8 @@ class ComparisonViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True)
     def changes(self, request: Request, pk: str) -> Response:
         """The segments that changed, worst first."""
-        corpus, query = self.get_object(), validated(ChangesQuery, request)
+        corpus = self.get_object()
+        query = validated(ChangesQuery, request)
         pair = pair_named(corpus, query["old"], query["new"], query.get("metric", ""))
         numbers: Any = segments.matching(pair, segments.Filter.of(query))
         return self.get_paginated_response(

@@ -82,7 +82,8 @@ class LoggedView:
 
 def _refuse_ignored(serializer: Any, sent: Mapping[str, Any]) -> None:
     """A field that cannot change may be sent as it was read."""
-    stored, problems = serializer.to_representation(serializer.instance), {}
+    stored = serializer.to_representation(serializer.instance)
+    problems = {}
     for name, value in sent.items():
         if name not in serializer.fields:
             problems[name] = ["There is no such field."]

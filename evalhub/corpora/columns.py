@@ -89,7 +89,8 @@ def update_json(texts: Any, column: str, values: Sequence[tuple[int, str | None]
 def at_numbers(rows: QuerySet, numbers: Sequence[int]) -> QuerySet:
     if not numbers:
         return rows.none()
-    low, high = min(numbers), max(numbers)
+    low = min(numbers)
+    high = max(numbers)
     if high - low + 1 == len(set(numbers)):
         return rows.filter(number__range=(low, high))
     return rows.filter(InArray("number", numbers))

@@ -36,7 +36,8 @@ def numbers_in(corpus: Corpus, text: str) -> list[int]:
         found = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?", part)
         if not found or int(found[1]) > int(found[2] or found[1]):
             raise InputError(f"Give segments as numbers and ranges, such as 1,5-7, not {part!r}.")
-        first, last = int(found[1]), int(found[2] or found[1])
+        first = int(found[1])
+        last = int(found[2] or found[1])
         _check_numbers(corpus, [first, last])
         numbers.update(range(first, last + 1))
     return sorted(numbers)

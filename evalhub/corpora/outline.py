@@ -37,7 +37,8 @@ class Outline:
         if row.domain and row.domain not in self._spellings:
             row.domain = self._domain(row.domain)
         part = self._document(number, row) if row.document else self._block(number, row.domain)
-        part.last, part.size = number, part.size + 1
+        part.last = number
+        part.size += 1
         if part.size > limits.DOCUMENT_SEGMENTS:
             limit = f"{limits.DOCUMENT_SEGMENTS:,} segments"
             raise InputError(f"The document {part.name!r} is longer than the limit of {limit}.")

@@ -14,13 +14,14 @@ from evalhub.core.changes import record
 from evalhub.core.deleting import Deletion, Rows
 from evalhub.core.edits import locked
 from evalhub.core.validation import Conflict, check_fields
-from evalhub.corpora.columns import ColumnWriter, Digest, at_numbers, texts_at
+from evalhub.corpora.columns import ColumnWriter, Digest, at_numbers, coded_texts_at, texts_at
 from evalhub.corpora.likeness import opening_of, share_alike
 from evalhub.corpora.models import Corpus, Correction, Reference
 from evalhub.corpora.revisions import next_revision
 from evalhub.formats import limits
 from evalhub.formats.records import free_reference_name
 from scoring import InputError
+from scoring.text.codes import codes_of, shown
 
 _SCORED_AGAIN = "The free metrics are scored again by themselves."
 
@@ -31,8 +32,13 @@ class Revision(NamedTuple):
     changed: int
     added: bool = False
     warnings: Sequence[str] = ()
+    recoded: int = 0
+    """Segments with the same text and other inline codes, which no score reads."""
 
     def __str__(self) -> str:
+        if self.recoded and not self.changed:
+            recoded = f"Segments with new inline codes: {self.recoded:,}."
+            return f"Reference {self.reference} has that text already. {recoded}"
         if not self.changed:
             return f"Reference {self.reference} has that text already. Nothing has changed."
         segments = "1 segment" if self.changed == 1 else f"{self.changed:,} segments"
@@ -148,20 +154,29 @@ class ReferenceRemoval(Deletion):
 def _correct(
     corpus: Corpus, reference: Reference, texts: Iterable[tuple[int, str]], author: User | None
 ) -> Revision:
-    changed = 0
+    changed = recoded = 0
     owner = (reference.pk, corpus.revision + 1, author.pk if author else None)
     for batch in in_batches(texts):
         wanted = dict(pair for _, pair in batch)
-        before = dict(zip(wanted, texts_at(reference.texts.all(), list(wanted)), strict=True))
+        stored = coded_texts_at(reference.texts.all(), list(wanted))
+        before = dict(zip(wanted, stored, strict=True))
         changes = [(number, text) for number, text in wanted.items() if text != before[number]]
         rows = ((*owner, number, before[number], text) for number, text in changes)
         copy_rows(Correction, "reference_id revision author_id number before after", rows)
-        at_numbers(reference.texts.all(), [number for number, _ in changes]).delete()
-        ColumnWriter(reference.texts).write(changes)
+        new_codes = [(n, text) for n, text in wanted.items() if _is_recoded(before[n], text)]
+        rewritten = changes + new_codes
+        at_numbers(reference.texts.all(), [number for number, _ in rewritten]).delete()
+        ColumnWriter(reference.texts).write(rewritten)
         changed += len(changes)
+        recoded += len(new_codes)
     if changed:
         _revise(corpus, reference, _digest(reference), is_correction=True)
-    return Revision(reference, corpus.revision, changed)
+    return Revision(reference, corpus.revision, changed, recoded=recoded)
+
+
+def _is_recoded(before: str, after: str) -> bool:
+    """Plain text has not lost the codes that it cannot hold."""
+    return bool(codes_of(after)) and after == before and shown(after) != shown(before)
 
 
 def _digest(reference: Reference) -> Digest:

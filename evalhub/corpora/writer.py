@@ -28,7 +28,9 @@ class CorpusWriter:
     def __init__(self, project: Project, name: str) -> None:
         check_fields(Corpus, name=name)
         self.corpus, self.is_new = Corpus.objects.get_or_create(project=project, name=name)
-        self.outline, self.source, self.layout = Outline(), Digest(), Digest()
+        self.outline = Outline()
+        self.source = Digest()
+        self.layout = Digest()
         self.references: dict[str, ColumnWriter] = {}
         self.count = 0
         self.attributes = dict.fromkeys(self.corpus.attributes)
@@ -40,7 +42,8 @@ class CorpusWriter:
     def write(self, batch: list[tuple[int, Row]]) -> None:
         self.count += len(batch)
         self.source.add([(number, row.source) for number, row in batch])
-        owner, place = self.corpus.pk, self.outline.place
+        owner = self.corpus.pk
+        place = self.outline.place
         segments: list[tuple[object, ...]] = [
             (owner, n, row.source, row.key, *place(n, row)) for n, row in batch
         ]

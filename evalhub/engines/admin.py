@@ -32,7 +32,8 @@ from evalhub_client.operations.engines import KINDS, SETTINGS
 
 @admin.register(Engine, site=site)
 class EngineAdmin(ListOfPages):
-    page_route, add_route = "engine", "new-engine"
+    page_route = "engine"
+    add_route = "new-engine"
     list_display = ["page", "kind", "project"]
     list_select_related = ["system__project"]
     empty_hint = "With an engine, EvalHub fetches a system's translations by itself."
@@ -88,7 +89,8 @@ def engine_settings(request: Request, engine: int) -> HttpResponse:
 def engine_page(request: Request, engine: int) -> HttpResponse:
     found = visible(request, Engine, engine)
     project = found.system.project
-    corpora, outputs = project.corpora.filter(has_source=True), outputs_in(project)
+    corpora = project.corpora.filter(has_source=True)
+    outputs = outputs_in(project)
     if request.method == "POST":
         found.require_role(request.user, Engine.editor_role)
         _queue_run(request, found, corpora, outputs)

@@ -68,7 +68,8 @@ class EngineViewSet(ScopedView, viewsets.ModelViewSet):
         serializer.instance = services.add_engine(**serializer.validated_data)
 
     def perform_update(self, serializer: Any) -> None:
-        system, changes = serializer.instance.system, serializer.validated_data
+        system = serializer.instance.system
+        changes = serializer.validated_data
         serializer.instance = services.set_engine(system.project, system.name, **changes)
 
     @extend_schema(request=Translate, responses={202: JobSerializer})

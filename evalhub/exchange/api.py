@@ -183,7 +183,8 @@ class CorpusFiles(Downloads):
     @extend_schema(parameters=[ScoresExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[], url_path="export-scores")
     def export_scores(self, request: Request, pk: str) -> StreamingHttpResponse:
-        corpus, query = self.get_object(), validated(ScoresExportQuery, request)
+        corpus = self.get_object()
+        query = validated(ScoresExportQuery, request)
         return download(exports.scores_file(corpus, query["type"], query["level"]))
 
     @extend_schema(
@@ -209,7 +210,8 @@ class CorpusFiles(Downloads):
     @extend_schema(parameters=[JudgmentsExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[], url_path="export-judgments")
     def export_judgments(self, request: Request, pk: str) -> StreamingHttpResponse:
-        corpus, query = self.get_object(), validated(JudgmentsExportQuery, request)
+        corpus = self.get_object()
+        query = validated(JudgmentsExportQuery, request)
         campaign = None
         if "campaign" in query:
             campaign = get_object_or_404(corpus.campaigns, pk=query["campaign"])
@@ -259,7 +261,8 @@ class SubmissionFiles(Downloads):
     @action(detail=True, methods=["post"], url_path="ranker-input")
     def ranker_input(self, request: Request, pk: str) -> Response:
         """Store a back-translation, or columns of features, for rankers to use."""
-        submission, given = self.get_object(), _arguments(RankerInputUpload, request)
+        submission = self.get_object()
+        given = _arguments(RankerInputUpload, request)
         return Response({"detail": ranking_files.IMPORTS[given["kind"]](submission, given["file"])})
 
 
@@ -267,14 +270,16 @@ class RankingFiles(Downloads):
     @extend_schema(parameters=[RankingExportQuery], responses=FILE)
     @action(detail=True, filter_backends=[])
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
-        ranking, query = self.get_object(), validated(RankingExportQuery, request)
+        ranking = self.get_object()
+        query = validated(RankingExportQuery, request)
         return download(ranking_files.ranking_file(ranking, query["type"], query["part"]))
 
     @extend_schema(parameters=[RankedQuery], responses=FILE)
     @action(detail=True, filter_backends=[], url_path="export-documents")
     def export_documents(self, request: Request, pk: str) -> StreamingHttpResponse:
         """All that `documents/` pages through, as JSON Lines."""
-        ranking, query = self.get_object(), validated(RankedQuery, request)
+        ranking = self.get_object()
+        query = validated(RankedQuery, request)
         rankings.require_complete(ranking)
         ranked = chain.from_iterable(rankings.in_order(ranking, why=query["why"]))
         lines = jsonl.write(map(dict, islice(ranked, query.get("limit"))))

@@ -97,7 +97,8 @@ def import_corpus(
         reading.notices |= dict.fromkeys(judged.notices)
         if judged.added or judged.revised:
             changed.append("judgments")
-    jobs, notices = queue_scoring(corpus), list(reading.notices)
+    jobs = queue_scoring(corpus)
+    notices = list(reading.notices)
     return Stored(
         corpus, submissions, jobs, writer.is_new, notices, [] if writer.is_new else changed
     )
@@ -213,7 +214,8 @@ def translations_in(targets: Targets, corpus: Corpus) -> Iterable[str | None]:
 
 def _counted(texts: Sequence[str], corpus: Corpus) -> Iterable[str]:
     if (fitting := corpora.as_segments(corpus).without_left_out(texts, len(texts))) is None:
-        count, size = len(texts), corpus.segment_count
+        count = len(texts)
+        size = corpus.segment_count
         raise InputError(f"The list has {count} translations, but the corpus {corpus} has {size}.")
     return fitting
 

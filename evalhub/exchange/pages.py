@@ -195,7 +195,8 @@ def _posted(request: Request) -> tuple[Any, ...]:
 
 def export_ranking(request: Request, ranking: int) -> HttpResponseBase:
     found = visible(request, Ranking, ranking)
-    kind, part = request.GET.get("type", "xlsx"), request.GET.get("part", "all")
+    kind = request.GET.get("type", "xlsx")
+    part = request.GET.get("part", "all")
     if kind not in WRITE_FORMATS or part not in ranking_files.PARTS:
         raise InputError("There is no such export.")
     return download(ranking_files.ranking_file(found, kind, part))
@@ -203,7 +204,8 @@ def export_ranking(request: Request, ranking: int) -> HttpResponseBase:
 
 def export(request: Request, corpus: int) -> HttpResponseBase:
     found = visible(request, Corpus, corpus)
-    kind, query = request.GET.get("type"), request.GET
+    kind = request.GET.get("type")
+    query = request.GET
     if kind not in WRITE_FORMATS:
         context = {"corpus": found, "formats": FORMAT_LABELS, "levels": SCORE_LEVELS}
         context |= {

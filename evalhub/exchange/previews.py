@@ -100,9 +100,11 @@ def _beside_sources(
 def _preview(reading: Reading, read: Callable[[], Iterable[Row]]) -> Preview:
     """A refusal is part of the preview, beside the columns that could set it right."""
     try:
-        cells, problem = [_cells(row) for row in islice(read(), ROWS)], None
+        cells = [_cells(row) for row in islice(read(), ROWS)]
+        problem = None
     except InputError as error:
-        cells, problem = [], str(error)
+        cells = []
+        problem = str(error)
     headings = list(dict.fromkeys(name for row in cells for name, text in row.items() if text))
     return {
         "source_language": reading.source,

@@ -69,7 +69,8 @@ class CampaignSerializer(serializers.ModelSerializer):
         return [criterion.definition for criterion in campaign.criteria.all()]
 
     def get_link(self, campaign: Campaign) -> str | None:
-        request, path = self.context["request"], links.open_path(campaign)
+        request = self.context["request"]
+        path = links.open_path(campaign)
         if not path or _is_read_only(request) or not campaign.editable_by(request.user):
             return None
         return str(request.build_absolute_uri(path))
@@ -100,7 +101,8 @@ class CampaignViewSet(
 
     @transaction.atomic
     def perform_update(self, serializer: Any) -> None:
-        campaign, wanted = serializer.instance, serializer.validated_data
+        campaign = serializer.instance
+        wanted = serializer.validated_data
         if wanted.get("equal_shares", campaign.equal_shares) != campaign.equal_shares:
             services.set_shares(campaign, wanted["equal_shares"])
         if wanted.get("new_link"):

@@ -1,7 +1,9 @@
 """What shape the database is in, and bringing it up to date."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
+from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
@@ -30,9 +32,19 @@ def require_known(names: Iterable[tuple[str, ...]], what: str) -> None:
 
 
 def pending() -> bool:
+    if applied() == _in_files():  # every command asks, and loading them all takes a while
+        return False
     executor = MigrationExecutor(connection)
     require_known(executor.loader.applied_migrations, "The database")
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _in_files() -> set[tuple[str, str]]:
+    return {
+        (app.label, path.stem)
+        for app in apps.get_app_configs()
+        for path in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
 
 
 def migrate() -> None:

@@ -82,7 +82,8 @@ class RankerViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"], permission_classes=[permissions.IsAuthenticated])
     def rank(self, request: Request, pk: str) -> Response:
         """Rank a few documents at once. Nothing is stored, so a read-only token may ask."""
-        ranker, given = self.get_object(), validated(LiveRequest, request)
+        ranker = self.get_object()
+        given = validated(LiveRequest, request)
         return Response(live.rank(ranker, given.pop("documents"), Rule.of(given)))
 
 
@@ -167,7 +168,8 @@ class RankingViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
     def create(self, request: Request) -> Response:
         """Rank a stored version's documents."""
         given = validated(NewRanking, request)
-        ranker, submission = given.pop("ranker"), given.pop("submission")
+        ranker = given.pop("ranker")
+        submission = given.pop("submission")
         ranking, jobs = services.rank(ranker, submission, Rule.of(given) if given else None)
         queued = QueuedRanking({"ranking": ranking, "jobs": jobs})
         return Response(queued.data, status.HTTP_202_ACCEPTED)

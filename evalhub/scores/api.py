@@ -93,14 +93,16 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     @extend_schema(parameters=[DocumentsQuery], responses={200: paged(details.DocumentDetail)})
     @action(detail=True)
     def documents(self, request: Request, pk: str) -> Response:
-        corpus, query = self.get_object(), validated(DocumentsQuery, request)
+        corpus = self.get_object()
+        query = validated(DocumentsQuery, request)
         rows = documents_in(corpus, query.get("domain", ""))
         return self._page(details.document_details, corpus, rows, query)
 
     @extend_schema(parameters=[SegmentsQuery], responses={200: paged(details.SegmentDetail)})
     @action(detail=True)
     def segments(self, request: Request, pk: str) -> Response:
-        corpus, query = self.get_object(), validated(SegmentsQuery, request)
+        corpus = self.get_object()
+        query = validated(SegmentsQuery, request)
         rows: Any = Counted(corpus.segments.all(), corpus.segment_count)
         if "document" in query:
             rows = get_object_or_404(corpus.documents, number=query["document"]).segments()
@@ -155,7 +157,8 @@ class SystemResultsViewSet(ScopedView, viewsets.GenericViewSet):
     @action(detail=True)
     def history(self, request: Request, pk: str) -> Response:
         """The system's scores on one corpus, oldest version first."""
-        system, query = self.get_object(), validated(HistoryQuery, request)
+        system = self.get_object()
+        query = validated(HistoryQuery, request)
         corpus = get_object_or_404(system.project.corpora, pk=query.pop("corpus"))
         return Response(results.history(system, corpus, **query))
 

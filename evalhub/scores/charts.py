@@ -9,8 +9,12 @@ from evalhub.scores.entries import Entry, current_cell
 from evalhub_client.figures import figure
 from scoring import Metric
 
-WIDTH, HEIGHT = 760, 260
-LEFT, RIGHT, TOP, BOTTOM = 48, 744, 16, 224
+WIDTH = 760
+HEIGHT = 260
+LEFT = 48
+RIGHT = 744
+TOP = 16
+BOTTOM = 224
 MAX_LABELS = 10
 _SMALL_FRAME: dict[str, Any] = {"left": 44, "right": 400, "top": 28, "bottom": 210}
 Points = Sequence[tuple[float, float]]

@@ -18,7 +18,8 @@ _DRIFT_EVIDENCE = 120
 
 def votes_of(output: Texts, guide: Texts) -> Array:
     """For each step and line, how much better it fits the line that far on than its own."""
-    words, wanted = output.lowered.tokens(PLAIN_WORDS), guide.lowered.tokens(PLAIN_WORDS)
+    words = output.lowered.tokens(PLAIN_WORDS)
+    wanted = guide.lowered.tokens(PLAIN_WORDS)
     in_place = _overlap(words, wanted)
     votes = np.zeros((len(STEPS), len(in_place)), np.int8)
     for row, step in zip(votes, STEPS, strict=True):

@@ -80,8 +80,10 @@ class Bleu(Metric):
 
     def segment_score(self, statistics: Array) -> Array:
         """BLEU over the orders that the hypothesis is long enough to have."""
-        length, wanted = statistics[..., 0], statistics[..., 1]
-        matches, ngrams = statistics[..., 2 : 2 + ORDERS], statistics[..., 2 + ORDERS :]
+        length = statistics[..., 0]
+        wanted = statistics[..., 1]
+        matches = statistics[..., 2 : 2 + ORDERS]
+        ngrams = statistics[..., 2 + ORDERS :]
         smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
         logs = np.log(np.where(ngrams > 0, ratio(smoothed, ngrams), 1.0))
         precision = ratio(logs.sum(axis=-1), (ngrams > 0).sum(axis=-1))

@@ -41,7 +41,9 @@ class Chrf(Metric):
         return np.asarray(counts[best, np.arange(len(best))])
 
     def score(self, totals: Array) -> Array:
-        hypothesis, reference, matches = totals[..., 0::3], totals[..., 1::3], totals[..., 2::3]
+        hypothesis = totals[..., 0::3]
+        reference = totals[..., 1::3]
+        matches = totals[..., 2::3]
         orders = ((hypothesis > 0) & (reference > 0)).sum(axis=-1)
         # Summed one by one, as sacrebleu does, so that references tie exactly where they do there.
         precision = ratio(ratio(matches, hypothesis).cumsum(axis=-1)[..., -1], orders)

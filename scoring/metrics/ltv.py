@@ -12,7 +12,8 @@ from scoring.text.tokenisers import PLAIN_WORDS, WHITESPACE, Tokeniser, Tokens
 
 ORDERS = 4
 TOO_FEW_DOCUMENTS = 3
-HYPOTHESIS, REFERENCE = 0, 1
+HYPOTHESIS = 0
+REFERENCE = 1
 
 
 class _Ltv(Metric):

@@ -56,10 +56,12 @@ class Memory:
         documents = chunk.documents.layout.documents[chunk.positions]
         documents = documents - documents[0]
         own = weights * ((origins >= 0) & (origins < RUNS))
-        first, second = (np.bincount(documents, own * (origins % 2 == half)) for half in (0, 1))
+        first, second = (
+            np.bincount(documents, np.where(origins % 2 == half, own, 0)) for half in (0, 1)
+        )
         by_chance = np.bincount(documents, chunk.source.keys >> np.uint64(63)) % 2
         halves = np.where(first == second, by_chance, first > second).astype(np.uint8)
-        seen = 2 * chunk.sums(weights * (origins != _UNSEEN)) > chunk.sums(weights)
+        seen = 2 * chunk.sums(np.where(origins != _UNSEEN, weights, 0)) > chunk.sums(weights)
         return halves[documents], seen
 
     def folds_of(self, chunk: Chunk) -> Array:

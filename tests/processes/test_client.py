@@ -138,3 +138,32 @@ def test_the_client_installs_alone_and_small(site, hub, tmp_path):
     alone = Installation(tmp_path / "none", python.with_name("evalhub"), EVALHUB_TOKEN=site.token)
     listed = alone.run("--server", site.url, "list", "corpora", "--project", hub.project)
     assert "dev" in listed.stdout
+
+
+def test_a_metric_is_set_up_switched_and_removed_by_command(hub, remote):
+    hub.submit("dev", "mt@1", DEMO / "Apertium-1.en")
+
+    def scores():
+        return hub.results("dev")["systems"][0]["scores"]
+
+    remote("metric", "add", "chars", "--kind=bleu", "--setting=tokeniser=char", "--corpus=dev")
+    assert "tok:char" in scores()["chars"]["signature"]
+    remote("metric", "disable", "chars", "dev")
+    assert "chars" not in scores()
+    remote("metric", "enable", "chars", "dev")
+    assert {one["name"]: one["corpora"] for one in hub.metrics()}["chars"] == ["dev"]
+    remote("metric", "remove", "chars", "--yes")
+    assert "chars" not in [metric["name"] for metric in hub.metrics()]
+
+
+@pytest.mark.parametrize("reads_reference", [True, False])
+def test_imported_scores_go_stale_only_with_what_they_read(hub, tmp_path, reads_reference):
+    hub.submit("dev", "mt@1", DEMO / "Apertium-1.en")
+    scores, corrected = tmp_path / "scores.txt", tmp_path / "corrected.txt"
+    scores.write_text("".join(f"0.{n + 1}\n" for n in range(120)))
+    corrected.write_text("\n".join(["New.", *lines_of(REFERENCE)[1:]]), encoding="utf-8")
+    hub.import_scores("dev", "comet", scores, versions=["mt@1"], reads_reference=reads_reference)
+    hub.import_reference("dev", corrected, name="A")
+    found = hub.results("dev")
+    assert found["systems"][0]["scores"]["comet"]["stale"] == reads_reference
+    assert ("comet is stale: import its scores again." in found["notes"]) == reads_reference

@@ -167,3 +167,16 @@ def test_a_preview_tells_of_copies_beyond_its_rows():
 def test_a_code_for_a_hyphen_or_a_space_keeps_words_apart(native, text):
     [(_, target)] = pairs(file_of(xliff_of(["Mail"], [f'E<ph id="1">{native}</ph>Mail']), "a.xlf"))
     assert target == text
+
+
+def test_a_references_codes_alone_can_be_corrected(shop):
+    corrected = imports.import_reference(
+        shop, xliff([KEPT[0].replace(" gleich", "<x id='3'/> gleich"), *KEPT[1:]]), "A"
+    )
+    assert (corrected.changed, corrected.recoded) == (0, 1)
+    assert len(corrected.reference.texts.get(number=1).codes) == 4
+
+
+def test_a_plain_file_leaves_a_references_codes(shop):
+    corrected = imports.import_reference(shop, file_of("\n".join(PLAIN), "plain.txt"), "A")
+    assert len(corrected.reference.texts.get(number=1).codes) == 3

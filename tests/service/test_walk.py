@@ -140,7 +140,8 @@ def check_alerts(walk, pages, truths, settled, seen):
     """While scores are missing, the newest version that has one stands in for the newest."""
     possible = {text for truth in truths for text in truth.drops(standing=settled)}
     notices = walk.send("get", "notices", kind="regression")["results"]
-    on_home = re.findall(r'callout worse">(.*? is worse than .*?) <a', pages.get("/admin/").text)
+    home = " ".join(pages.get("/admin/").text.split())
+    on_home = re.findall(r'callout worse"> ?([^<]*? is worse than [^<]*?) <a', home)
     shown = {one["text"] for one in notices if not one["outdated"]} | set(
         map(html.unescape, on_home)
     )

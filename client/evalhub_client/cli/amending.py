@@ -105,7 +105,8 @@ def list_rows(hub: Client, arguments: Namespace) -> None:
 
 
 def rename(hub: Client, arguments: Namespace) -> None:
-    old, new = arguments.old, arguments.new
+    old = arguments.old
+    new = arguments.new
     match arguments.what:
         case "corpus":
             edited = hub.edit_corpus(old, name=new)
@@ -122,7 +123,8 @@ def rename(hub: Client, arguments: Namespace) -> None:
 
 
 def _show(arguments: Namespace, edited: Record, **more: Any) -> None:
-    name, changed = edited["name"], edited["changed"]
+    name = edited["name"]
+    changed = edited["changed"]
     fields = ", ".join(changed).replace("_", " ")
     text = f"Changed {name}: {fields}." if changed else f"Nothing about {name} has changed."
     present(arguments, {"name": name, "changed": changed, **more}, text)

@@ -157,7 +157,8 @@ def _corpus_text(summary: Record) -> str:
 
 def submit(hub: Client, arguments: Namespace) -> None:
     options = values_of(arguments)
-    version, file = options.pop("name"), options.pop("file")
+    version = options.pop("name")
+    file = options.pop("file")
     found = hub.submit(arguments.corpus, version, file, preview=arguments.preview, **options)
     if arguments.preview:
         _show_preview(arguments, found)

@@ -76,7 +76,8 @@ class Amending(Results):
         self, version: str, /, after: str | None = None, first: bool = False, **changes: Any
     ) -> Record:
         """`after` is another label of its system. New `metadata` is added to the old."""
-        path, changes = self._path_of("version", version), given(declared.EDIT_VERSION, changes)
+        path = self._path_of("version", version)
+        changes = given(declared.EDIT_VERSION, changes)
         if "metadata" in changes:
             changes["metadata"] = self.api.get(path)["metadata"] | changes["metadata"]
         system = version.partition("@")[0]
@@ -124,6 +125,7 @@ class Amending(Results):
         """It is refused if more or less would go than was listed."""
         with self.observer.busy("Deleting"):
             self.api.delete(deletion["path"], key=deletion["key"])
+        self.wait()
 
     def _path_of(self, what: str, name: str | None = None, corpus: str | None = None) -> str:
         if what not in PATHS:

@@ -38,7 +38,8 @@ class Engines(Results):
     ) -> Record:
         """Has the system's engine translate the corpus, or the version `back` into the source's
         language."""
-        found, run = self.find(corpus=corpus, engine=system, submission=back), given(RUN, options)
+        found = self.find(corpus=corpus, engine=system, submission=back)
+        run = given(RUN, options)
         path = f"engines/{found['engine']}/"
         if back:
             job = self.api.post(f"{path}translate-back/", run | {"submission": found["submission"]})

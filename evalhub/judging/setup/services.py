@@ -103,7 +103,8 @@ def _fitted(protocol: Protocol, corpus: Corpus) -> Protocol:
 def _check_design(
     campaign: Campaign, protocols: list[Protocol], submissions: list[Submission]
 ) -> None:
-    count, widgets = len(submissions), {protocol.widget for protocol in protocols}
+    count = len(submissions)
+    widgets = {protocol.widget for protocol in protocols}
     side_by_side = any(protocol.whole_documents for protocol in protocols)
     problems = {
         "needs a version to judge; submit one first": not count,
@@ -228,7 +229,8 @@ def change_judge(judge: Judge, new_link: bool = False, **changes: Any) -> Judge:
     check_fields(Judge, **changes)
     campaign = locked(judge.campaign)
     dealing.lock_judges(campaign)
-    was_excluded, was_at_work = locked(judge).excluded, judge.is_at_work
+    was_excluded = locked(judge).excluded
+    was_at_work = judge.is_at_work
     # Their name must not lead a guest's impostor to the new link.
     link = {"nonce": new_nonce(), "guest": False} if new_link else {}
     Judge.objects.filter(pk=judge.pk).update(**changes, **link)
