@@ -74,7 +74,8 @@ def _line(sample: Sample, slopes: Array) -> Linear:
 
 def _single(sample: Sample) -> list[Part]:
     slopes = sample.standardised[0].T @ sample.labels / len(sample.labels)
-    return [_line(sample, slopes * (np.arange(len(slopes)) == np.abs(slopes).argmax()))]
+    is_steepest = np.arange(len(slopes)) == np.abs(slopes).argmax()
+    return [_line(sample, np.where(is_steepest, slopes, 0))]
 
 
 def _ridge(sample: Sample, penalty: float, curve: Learner | None = None) -> list[Part]:
