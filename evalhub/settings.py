@@ -12,6 +12,7 @@ from evalhub import environment, home
 from evalhub.formats import limits
 from evalhub.navigation import SIDEBAR
 from evalhub.tuning import tune_process
+from evalhub_client.operations.engines import KINDS as ENGINE_KINDS
 from scoring import InputError
 
 tune_process()
@@ -204,7 +205,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "ENUM_NAME_OVERRIDES": {
-        "EngineKind": "evalhub.engines.models.Engine.Kind",
+        "EngineKind": list(ENGINE_KINDS.items()),
         "NoticeKind": "evalhub.reports.models.Notice.Kind",
     },
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "filter": True},

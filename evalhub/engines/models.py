@@ -4,20 +4,14 @@ from django.db import models
 from evalhub.accounts.models import InProject
 from evalhub.corpora.models import Corpus
 from evalhub.systems.models import Submission, System
+from evalhub_client.operations.engines import KINDS
 
 
 class Engine(InProject):
     project_path = "system__project"
 
-    class Kind(models.TextChoices):
-        COMMAND = "command", "A command on the server"
-        APY = "apy", "Apertium APy"
-        LIBRETRANSLATE = "libretranslate", "LibreTranslate"
-        DEEPL = "deepl", "DeepL"
-        OPENAI = "openai", "OpenAI-compatible"
-
     system = models.OneToOneField(System, models.CASCADE, related_name="engine")
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=KINDS)
     command = models.CharField(
         max_length=200, blank=True, help_text="Its name in the server's configuration."
     )

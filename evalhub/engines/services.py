@@ -73,13 +73,13 @@ def _problem(engine: Engine, key: str) -> str:
     commands = config.commands()
     if engine.system.is_human:
         return "belongs to a machine, and this system is a human translation"
-    if engine.kind == Engine.Kind.COMMAND and engine.command not in commands:
+    if engine.kind == "command" and engine.command not in commands:
         return f"must name a command that the server allows: {', '.join(commands) or 'none yet'}"
-    if engine.kind not in (Engine.Kind.COMMAND, Engine.Kind.DEEPL) and not engine.url:
+    if engine.kind not in ("command", "deepl") and not engine.url:
         return "needs an address"
-    if engine.kind == Engine.Kind.OPENAI and not engine.model:
+    if engine.kind == "openai" and not engine.model:
         return "needs a model"
-    if engine.kind == Engine.Kind.DEEPL and not engine.sealed_key:
+    if engine.kind == "deepl" and not engine.sealed_key:
         return "needs its key, again after a change of address"
     if not all("!" <= character <= "~" for character in key):
         return "cannot have that key: it has spaces or unusual characters"

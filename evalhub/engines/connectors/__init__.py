@@ -9,9 +9,9 @@ from evalhub.engines.connectors.openai import OpenAi
 from evalhub.engines.models import Engine
 
 CONNECTORS: dict[str, type[Connector]] = {
-    Engine.Kind.COMMAND: Command,
-    Engine.Kind.APY: Apy,
-    Engine.Kind.LIBRETRANSLATE: LibreTranslate,
-    Engine.Kind.DEEPL: DeepL,
-    Engine.Kind.OPENAI: OpenAi,
+    "command": Command,
+    "apy": Apy,
+    "libretranslate": LibreTranslate,
+    "deepl": DeepL,
+    "openai": OpenAi,
 }
