@@ -6,7 +6,6 @@ from evalhub.engines.connectors.command import Command
 from evalhub.engines.connectors.deepl import DeepL
 from evalhub.engines.connectors.libretranslate import LibreTranslate
 from evalhub.engines.connectors.openai import OpenAi
-from evalhub.engines.models import Engine
 
 CONNECTORS: dict[str, type[Connector]] = {
     "command": Command,
