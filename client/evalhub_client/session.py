@@ -10,7 +10,7 @@ from evalhub_client.errors import JobFailed, Refused, ServerFault
 from evalhub_client.transport import Transport
 
 UNFINISHED = ("queued", "running")
-_FAILURES = {"crashed": ServerFault, "failed": JobFailed, "cancelled": JobFailed}
+FAILURES = {"crashed": ServerFault, "failed": JobFailed, "cancelled": JobFailed}
 _LONGEST_PAUSE = 2
 _LONG_IN_QUEUE = 30
 
@@ -124,10 +124,10 @@ class Session:
         return job
 
     def _check(self, jobs: list[Record], strict: bool) -> None:
-        failed = [job for job in jobs if strict and job["state"] in _FAILURES]
+        failed = [job for job in jobs if strict and job["state"] in FAILURES]
         for job in jobs:
             if job["reason"] and job not in failed[:1]:
                 self.observer.tell(f"{job['title']}: {job['reason']}")
         if failed:
             first = failed[0]
-            raise _FAILURES[first["state"]](f"{first['title']}: {first['reason']}")
+            raise FAILURES[first["state"]](f"{first['title']}: {first['reason']}")

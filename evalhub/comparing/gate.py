@@ -20,7 +20,10 @@ def failures(comparison: Comparison, names: Iterable[str]) -> Iterator[str]:
         ]
         if not named:
             known = ", ".join(key for key, _ in differences) or "nothing"
-            raise InputError(f"The versions cannot be compared by {wanted}. They can by: {known}.")
+            cause = ", as a score is stale or missing" if wanted in comparison["measures"] else ""
+            raise InputError(
+                f"The versions cannot be compared by {wanted}{cause}. They can by: {known}."
+            )
         for key, one in named:
             if one["change"] == "worse":
                 scope = f", {only_on(one['few_documents'])}" if one["few_documents"] else ""

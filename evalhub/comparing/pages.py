@@ -12,7 +12,7 @@ from evalhub.comparing import results, segments
 from evalhub.comparing.texts import VersionPair, pair_named
 from evalhub.core.console import Request, page, route
 from evalhub.scores.pages import corpus_context
-from evalhub.scores.services import lacks_scores
+from evalhub.scores.services import metrics_behind
 from evalhub.systems.services import submissions_of
 from evalhub_client.figures import rough_digits
 from scoring import Metric
@@ -31,7 +31,7 @@ def compare(request: Request, corpus: int) -> HttpResponse:
         pair = pair_named(found, old, new, context["metric"].name)
         comparison, jobs = results.question(pair, context["metrics"]).answer_at_once()
         context |= {"versions": versions, "pair": pair, "jobs": jobs}
-        context["stale"] = lacks_scores(found, [pair.old, pair.new])
+        context["stale"] = metrics_behind(found, [pair.old, pair.new])
         if comparison:
             context |= _details(request, pair, comparison)
     return page(request, "comparing/compare.html", found.name, **context)

@@ -13,7 +13,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.judging.analysis.results import changes_between, state_of
 from evalhub.scores import verdicts
 from evalhub.scores.entries import Measure, Outcome, measures_of
-from evalhub.scores.models import Total
+from evalhub.scores.models import Score, Total
 from evalhub.scores.pairing import Paired, each_paired, segments_to_cover, values_of
 from evalhub.scores.services import metrics_for
 from scoring import Metric, paired_randomisation
@@ -129,7 +129,11 @@ def _compare(texts: ComparedTexts, metrics: dict[str, Metric]) -> Comparison:
         "glossary": glossary_changes(texts),
         "missed_words": wording.missed_salient_words(words[0], words[2], texts.owners),
         "checks": {name: _count_fault(texts, name) for name in texts.checks},
-        "notes": [*_notes(texts, criteria), *_notes_on_gaps(totals)],
+        "notes": [
+            *_notes(texts, criteria),
+            *_notes_on_gaps(totals),
+            *_left_out(texts, metrics.keys() - differences.keys()),
+        ],
     }
 
 
@@ -145,6 +149,12 @@ def _notes(texts: ComparedTexts, criteria: dict[str, Difference]) -> Iterator[st
     old, new = (side.version for side in texts.sides)
     if old.glossary.exists() and not new.glossary.exists():
         yield f"{new} came with no glossary, so none is compared."
+
+
+def _left_out(texts: ComparedTexts, not_compared: set[str]) -> Iterator[str]:
+    scores = Score.objects.filter(submission__in=texts.sides, metric__in=not_compared)
+    if names := sorted(set(scores.filter(complete=True).values_list("metric", flat=True))):
+        yield f"Left out, as a version's score is stale or missing: {', '.join(names)}."
 
 
 def _notes_on_gaps(totals: Totals) -> Iterator[str]:

@@ -15,10 +15,16 @@ from evalhub.formats.records import Row, reference_name
 from evalhub.jobs.models import Job
 from evalhub.scores.details import SegmentDetail, document_details, segment_details
 from evalhub.scores.models import Total
-from evalhub.scores.services import current_inputs, current_scores, lacks_scores, latest_jobs
+from evalhub.scores.services import (
+    current_inputs,
+    current_scores,
+    latest_jobs,
+    metrics_behind,
+)
 from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
 from scoring import InputError
+from scoring.metrics.declarations import Cost
 from scoring.text.codes import codes_of
 
 
@@ -99,7 +105,7 @@ def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Exp
     metrics = list(current_inputs(corpus))
     scores = current_scores(corpus, submissions)
     name = f"{corpus} {level} scores"
-    if lacks_scores(corpus, submissions) and not _scoring_has_failed(corpus):
+    if _awaits_scores(corpus, submissions):
         raise InputError(f"Some scores of {corpus} are stale or unfinished. Score it again first.")
     if level in ("corpus", "domain"):
         totals = Total.objects.filter(score__in=scores).order_by(
@@ -119,12 +125,15 @@ def scores_file(corpus: Corpus, kind: str = "csv", level: str = "corpus") -> Exp
     return table(name, kind, ["system", "version", *labels, *metrics], rows)
 
 
-def _scoring_has_failed(corpus: Corpus) -> bool:
-    """Then waiting brings no more, and a broken metric must not hold the others' scores back."""
+def _awaits_scores(corpus: Corpus, submissions: list[Submission]) -> bool:
+    """A broken metric, or one that somebody would have to pay for, holds no other back."""
+    if not (behind := metrics_behind(corpus, submissions)):
+        return False
     jobs = latest_jobs(corpus)
-    return any(job.went_wrong for job in jobs) and all(
-        job.state not in Job.UNFINISHED for job in jobs
-    )
+    if any(job.state in Job.UNFINISHED for job in jobs):
+        return True
+    has_failed = any(job.went_wrong for job in jobs)
+    return not has_failed and any(metric.cost == Cost.FREE for metric in behind)
 
 
 def _scores_by_place(corpus: Corpus, submissions: list[Submission], level: str) -> Iterator[tuple]:

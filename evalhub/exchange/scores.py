@@ -65,9 +65,12 @@ def import_scores(
             reading.notice(file, f"{submission.version} has no score for {share}.")
     if lower_is_better is None and is_metricx_output(file):
         lower_is_better = True
+    is_source_only = file.name.lower().endswith("-src.seg.score")  # as mt-metrics-eval names it
     testset = as_testset(locked(corpus))
     metric_row, _ = corpus.imported_metrics.select_for_update().get_or_create(
-        corpus=corpus, name=name, defaults={"reads_reference": corpus.has_references}
+        corpus=corpus,
+        name=name,
+        defaults={"reads_reference": corpus.has_references and not is_source_only},
     )
     staying = corpus.submissions.filter(scores__metric=name).exclude(pk__in=[x.pk for x in tables])
     other = staying.first()

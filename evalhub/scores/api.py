@@ -41,6 +41,11 @@ class RescoreRequest(serializers.Serializer):
     versions = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="By default all."
     )
+    costly = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Of the metrics that run a model or make paid calls, only these. By default all.",
+    )
 
 
 class DetailsQuery(serializers.Serializer):
@@ -113,9 +118,9 @@ class CorpusResultsViewSet(ScopedView, viewsets.GenericViewSet):
     def rescore(self, request: Request, pk: str) -> Response:
         """Queue a job for each submission whose scores are stale or missing."""
         corpus = self.get_object()
-        names = validated(RescoreRequest, request).get("versions", ())
-        chosen = [find_submission(corpus, name) for name in names]
-        return accepted(services.queue_scoring(corpus, chosen or None))
+        given = validated(RescoreRequest, request)
+        chosen = [find_submission(corpus, name) for name in given.get("versions", ())]
+        return accepted(services.queue_scoring(corpus, chosen or None, given.get("costly")))
 
     @extend_schema(methods=["get"], responses=ExclusionsSerializer)
     @extend_schema(methods=["post"], request=ExclusionsRequest, responses=ExclusionsSerializer)

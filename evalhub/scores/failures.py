@@ -35,7 +35,7 @@ class Failures(dict[str, Exception]):
             else:
                 reasons.append(f"No {metric} score: {error!r}.")
                 crashes.append(error)
-        message = " ".join([*reasons, "Other metrics are not affected."])
+        message = " ".join([*reasons, "Other metrics are not affected, and one can be disabled."])
         if crashes:
             raise MetricCrashed(message) from ExceptionGroup("Metrics crashed", crashes)
         raise InputError(message)

@@ -35,7 +35,7 @@ def leaderboard(request: Request, corpus: int) -> HttpResponse:
     context["bars"] = charts.interval_bars(charts.current_spans(ranked, table.metric.name))
     jobs = [job for job in services.latest_jobs(found) if job.state != Job.State.DONE]
     if any(job.state in Job.UNFINISHED for job in jobs):
-        context["stale"] = False
+        context["stale"] = []
     return page(request, "scores/leaderboard.html", found.name, jobs=jobs, page=shown, **context)
 
 
@@ -137,12 +137,13 @@ def _table_context(
     """`shown` are those of the `rows` that this page has. Only the chosen metric is tested."""
     found = table.results(shown, test_all=False)
     cells = [(name, cell) for entry in found["systems"] for name, cell in entry["scores"].items()]
-    shows_stale = any(cell["stale"] for name, cell in cells if not table.is_imported(name))
+    scored = {name for name, _ in cells} | {table.metric.name}
     return _filters(request, table.corpus, table.metrics, table.metric) | {
         "results": found,
         "verdicts": _verdicts(table, rows),
         "signatures": {name: cell["signature"] for name, cell in cells if not cell["stale"]},
-        "stale": shows_stale or services.lacks_scores(table.corpus, rows),
+        "columns": {name: metric for name, metric in table.metrics.items() if name in scored},
+        "stale": services.metrics_behind(table.corpus, rows),
     }
 
 
@@ -165,7 +166,7 @@ def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:
         "submissions": submissions,
         "chosen": chosen,
         "names": [str(submission.version) for submission in chosen],
-        "stale": services.lacks_scores(corpus, chosen),
+        "stale": services.metrics_behind(corpus, chosen),
     }
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Collection, Iterable
 
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora import exclusions
@@ -59,11 +59,17 @@ def state_of_scores(corpus: Corpus, submissions: Iterable[Submission]) -> str:
 
 
 def lacks_scores(corpus: Corpus, submissions: Iterable[Submission]) -> bool:
-    """Whether any score that EvalHub computes for them is stale or missing."""
+    return bool(metrics_behind(corpus, submissions))
+
+
+def metrics_behind(corpus: Corpus, submissions: Iterable[Submission]) -> list[Metric]:
+    """Those that EvalHub computes, and by which any of them has a stale score or none."""
     submissions = set(submissions)
-    wanted = computed_inputs(corpus).values()
+    enabled = EnabledMetrics(corpus)
+    wanted = enabled.computed_inputs().values()
     scores = Score.objects.filter(submission__in=submissions, inputs__in=wanted, complete=True)
-    return scores.count() < len(submissions) * len(wanted)
+    counts = dict(scores.order_by().values_list("metric").annotate(Count("pk")))
+    return [one for one in enabled.computable() if counts.get(one.name, 0) < len(submissions)]
 
 
 def current_scores(corpus: Corpus, submissions: Iterable[Submission]) -> list[Score]:
@@ -71,20 +77,25 @@ def current_scores(corpus: Corpus, submissions: Iterable[Submission]) -> list[Sc
     return list(Score.objects.filter(submission__in=submissions, inputs__in=inputs, complete=True))
 
 
-def queue_scoring(corpus: Corpus, submissions: Iterable[Submission] | None = None) -> list[Job]:
+def queue_scoring(
+    corpus: Corpus,
+    submissions: Iterable[Submission] | None = None,
+    costly: Collection[str] | None = None,
+) -> list[Job]:
     """A job for each of the submissions, by default all, that is not up to date, and one more for
-    each costly metric that it lacks."""
+    each costly metric that it lacks. `costly` names those that may run, if not all may."""
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
     enabled = EnabledMetrics(corpus)
-    return _queue_stale(enabled, enabled.computable(), submissions, _to_check(corpus, submissions))
+    metrics = [
+        metric
+        for metric in enabled.computable()
+        if metric.cost == Cost.FREE or costly is None or metric.name in costly
+    ]
+    return _queue_stale(enabled, metrics, submissions, _to_check(corpus, submissions))
 
 
 def queue_free_scoring(corpus: Corpus) -> list[Job]:
-    """The same for all submissions, with no metric that runs a model or makes paid calls."""
-    submissions = list(submissions_of(corpus))
-    enabled = EnabledMetrics(corpus)
-    free = [metric for metric in enabled.computable() if metric.cost == Cost.FREE]
-    return _queue_stale(enabled, free, submissions, _to_check(corpus, submissions))
+    return queue_scoring(corpus, costly=())
 
 
 def _to_check(corpus: Corpus, submissions: list[Submission]) -> set[int]:
@@ -146,12 +157,12 @@ def change_exclusions(
     """Change which segments are kept out of scores, and score again."""
     change = exclusions.change(corpus, exclude, include)
     corpus.refresh_from_db()
-    return change, queue_scoring(corpus) if change.changed else []
+    return change, queue_free_scoring(corpus) if change.changed else []
 
 
 def set_terms(submission: Submission) -> list[Job]:
     glossaries.choose(submission)
-    return queue_scoring(submission.corpus)
+    return queue_free_scoring(submission.corpus)
 
 
 def part_of(metric: str) -> str:

@@ -58,9 +58,6 @@ class ScoreTable:
         self._places: dict[int, Place] = {}
         self._notes: list[str] = []
 
-    def is_imported(self, metric: str) -> bool:
-        return isinstance(self.metrics[metric], Imported)
-
     def ranked(self, only_newest: bool) -> list[Submission]:
         """Best first. Stale scores and untranslated output get no rank, and come last."""
         rows = self.submissions
@@ -116,9 +113,11 @@ class ScoreTable:
         notes += [few_documents_note(one.few_documents) for one in totals if one.few_documents]
         if "terms" in self.metrics:
             notes.append(f"Terms goes by the glossary of {glossaries.chosen_for(self.corpus)}.")
-        for total in filter(None, self._totals.values()):
-            if self.is_imported(total.score.metric) and not self._is_current(total):
-                notes.append(f"{total.score.metric} is stale: import its scores again.")
+        for (_, name), total in self._totals.items():
+            if total and isinstance(self.metrics[name], Imported) and not self._is_current(total):
+                notes.append(
+                    f"{name} is stale. Import it again, or say that it reads no reference."
+                )
         return list(dict.fromkeys(notes + self._notes))
 
     def entries(

@@ -166,4 +166,18 @@ def test_imported_scores_go_stale_only_with_what_they_read(hub, tmp_path, reads_
     hub.import_reference("dev", corrected, name="A")
     found = hub.results("dev")
     assert found["systems"][0]["scores"]["comet"]["stale"] == reads_reference
-    assert ("comet is stale: import its scores again." in found["notes"]) == reads_reference
+    assert ("comet is stale. Import it again" in " ".join(found["notes"])) == reads_reference
+
+
+def test_a_viewer_can_gate(site, hub):
+    hub.submit("dev", "mt@1", REFERENCE)
+    hub.submit("dev", "mt@2", DEMO / "Apertium-1.en")
+    site.installation.run("user", "add", "gate", "--project", hub.project)
+    viewer = Client(site.url, site.installation.json("token", "add", "gate")["token"])
+    assert viewer.compare("dev", "mt@1", "mt@2", fail_if_worse=["chrf"])["failures"]
+
+
+def test_lines_with_their_ends_are_the_same_as_their_file(hub):
+    hub.submit("dev", "mt@1", DEMO / "Apertium-1.en")
+    lines = (DEMO / "Apertium-1.en").read_text(encoding="utf-8").splitlines(keepends=True)
+    assert not hub.submit("dev", "mt@1", lines)["created"]

@@ -6,6 +6,7 @@ import sacrebleu
 
 import scoring
 from evalhub.accounts import services as accounts
+from evalhub.cli.in_process import in_process
 from evalhub.core.deleting import Deletion
 from evalhub.corpora.references import correct_one
 from evalhub.exchange import imports
@@ -17,6 +18,7 @@ from evalhub.metrics.tasks import CostlyScoring
 from evalhub.scores.models import Score
 from evalhub.scores.results import leaderboard
 from evalhub.scores.services import change_exclusions, metrics_for, queue_scoring
+from evalhub_client import Client, Refused
 from scoring import InputError, SegmentResult, Setting, Span
 from tests.service.conftest import (
     GOOD,
@@ -392,3 +394,49 @@ def test_a_metric_cannot_be_enabled_on_another_projects_corpus(judge, corpus):
     metric = add(corpus, "judge")
     with pytest.raises(InputError, match="is not in the project"):
         services.enable(metric, [make_corpus(accounts.ensure_project("others"))])
+
+
+@pytest.fixture
+def hub(corpus):
+    with in_process() as transport:
+        yield Client(transport, project=corpus.project.name)
+
+
+@pytest.fixture
+def stale_judge(judge, corpus):
+    submit(corpus, "mt@1", POOR)
+    submit(corpus, "mt@2", GOOD)
+    add(corpus, "judge")
+    correct(corpus)
+    run_jobs()
+    judge.asked.clear()
+    return judge
+
+
+def test_only_naming_a_paid_metric_makes_a_comparison_pay(stale_judge, corpus, hub):
+    found = hub.compare(corpus.name, "mt@1", "mt@2")
+    hub.report([corpus.name])
+    assert not stale_judge.asked
+    assert "Left out, as a version's score is stale or missing: judge." in found["notes"]
+    assert "judge" in hub.compare(corpus.name, "mt@1", "mt@2", metric="judge")["metrics"]
+
+
+def test_a_stale_paid_metric_holds_no_export_back(stale_judge, corpus, hub):
+    exported = {record["metric"] for record in hub.scores(corpus.name)}
+    assert "bleu" in exported
+    assert "judge" not in exported
+
+
+def test_the_leaderboard_says_that_scoring_again_costs(stale_judge, corpus, pages):
+    assert "makes paid calls for judge" in pages.get(f"/admin/corpus/{corpus.pk}/").text
+
+
+def test_a_broken_metric_stops_only_a_gate_on_itself(install, corpus, hub):
+    install("length", statistics=fail)
+    hub.submit(corpus.name, "mt@1", GOOD)
+    submitted = hub.submit(corpus.name, "mt@2", POOR)
+    assert submitted["failed_jobs"]
+    assert "chrf" in submitted["systems"][0]["scores"]
+    assert hub.compare(corpus.name, "mt@1", "mt@2", fail_if_worse=["chrf"])["failures"]
+    with pytest.raises(Refused, match="length, as a score is stale or missing"):
+        hub.compare(corpus.name, "mt@1", "mt@2", fail_if_worse=["length"])

@@ -161,7 +161,11 @@ def edit_metric(hub: Client, arguments: Namespace) -> None:
     changes = values_of(arguments)
     if all(value is None for value in changes.values()):
         raise Refused("Give --lower-is-better or --higher-is-better, or say what it reads.")
-    _show(arguments, hub.edit_metric(arguments.corpus, arguments.metric, **changes))
+    edited = hub.edit_metric(arguments.corpus, arguments.metric, **changes)
+    better = "higher" if edited["higher_is_better"] else "lower"
+    reads = "the reference" if edited["reads_reference"] else "no reference"
+    text = f"{edited['name']} reads {reads}, and {better} is better."
+    present(arguments, {"name": edited["name"], "changed": edited["changed"]}, text)
 
 
 def delete(hub: Client, arguments: Namespace) -> None:

@@ -16,6 +16,7 @@ from evalhub_client.cli.output import present, say, table, write
 from evalhub_client.client import Client
 from evalhub_client.errors import Refused
 from evalhub_client.operations import files as declared
+from evalhub_client.session import FAILURES
 
 
 def add_to(commands: Commands) -> None:
@@ -171,6 +172,8 @@ def submit(hub: Client, arguments: Namespace) -> None:
         say(f"Stored {name}." if found["created"] else f"Already stored: {name}.")
     say(*found["notices"])
     results.show(arguments, found)
+    if failed := found["failed_jobs"]:
+        raise FAILURES[failed[0]["state"]]("Some of its scores are missing.")
 
 
 def import_reference(hub: Client, arguments: Namespace) -> None:

@@ -7,7 +7,9 @@ from evalhub_client.options import Option, pick
 
 CREATE_CAMPAIGN = [
     Option("name", "The campaign's. Judges do not see it.", required=True, positional=True),
-    Option("versions", "By default all.", many=True, flags=["--version"], metavar="SYSTEM@VERSION"),
+    Option(
+        "versions", "Without any, all.", many=True, flags=["--version"], metavar="SYSTEM@VERSION"
+    ),
     Option(
         "criteria",
         "Each a protocol's name, or a JSON object of its fields.",
@@ -44,7 +46,7 @@ CREATE_CAMPAIGN = [
         high=100,
         label="Judgments per item",
     ),
-    Option("sample", "Segments. By default all.", "integer", low=1, metavar="SEGMENTS"),
+    Option("sample", "Segments. Without a number, all.", "integer", low=1, metavar="SEGMENTS"),
     Option("changed_only", kind="flag", default=False, label="Only where two versions differ"),
     Option(
         "checks",

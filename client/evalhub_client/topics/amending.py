@@ -57,7 +57,7 @@ class Amending(Results):
             self.wait(self.api.post(f"submissions/{found['submission']}/set-terms/"))
             edited["changed"].append("glossary")
         if {"source_language", "target_language"} & set(edited["changed"]):
-            self._rescore([found["corpus"]])
+            self._catch_up(found["corpus"])
         return edited
 
     def exclude(

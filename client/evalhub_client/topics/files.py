@@ -12,6 +12,7 @@ from evalhub_client.bodies import File
 from evalhub_client.errors import Refused
 from evalhub_client.operations import files as declared
 from evalhub_client.options import Operation, given
+from evalhub_client.session import FAILURES
 from evalhub_client.topics.results import Results
 
 _NEEDS_CONFIRMING = 409
@@ -44,7 +45,8 @@ class Files(Results):
         preview: bool = False,
         **options: Any,
     ) -> Record:
-        """Stores `SYSTEM@VERSION`'s file, or its text for each segment, and gives its scores."""
+        """Stores `SYSTEM@VERSION`'s file, or its text for each segment, and gives its scores.
+        If only some metrics fail, it has the others' scores, and the `failed_jobs`."""
         owner = {"corpus": self.find(corpus=corpus)["corpus"]}
         values = {"name": version, **options}
         is_file = isinstance(translations, str | os.PathLike | io.IOBase)
@@ -57,9 +59,14 @@ class Files(Results):
             if preview:
                 return self._upload("submissions/preview/", declared.SUBMIT, values, owner)
             stored = self._upload_confirmed("submissions/", declared.SUBMIT, values, owner)
-        self.wait(stored["jobs"])
+        jobs = self.wait(stored["jobs"], strict=False)
         [submission] = stored["submissions"]
         results = self.api.get(f"submissions/{submission['id']}/results/")
+        results["failed_jobs"] = [job for job in jobs if job["state"] in FAILURES]
+        if results["failed_jobs"] and not results["systems"][0]["scores"]:
+            raise FAILURES[results["failed_jobs"][0]["state"]](
+                f"{version} is stored, but not scored."
+            )
         outcome = {name: stored[name] for name in ("created", "changed", "notices", "warnings")}
         return results | outcome
 
@@ -153,6 +160,8 @@ def _texts(translations: Iterable[str]) -> list[str]:
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
             raise Refused(f'Translation {number} is {text!r}. Give text, or "" for none.')
+    if all(text.endswith("\n") for text in texts[:-1] or texts):  # as `readlines` leaves them
+        return [text.removesuffix("\n").removesuffix("\r") for text in texts]
     return texts
 
 

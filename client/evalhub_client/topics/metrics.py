@@ -24,6 +24,7 @@ class Metrics(Session):
     ) -> Record:
         """It is enabled on the `corpora`, and scores their versions."""
         values = given(declared.ADD_METRIC, {"name": name, "kind": kind, **options})
+        corpora = [corpora] if isinstance(corpora, str) else corpora
         found = [self.find(corpus=corpus) for corpus in corpora]
         values["project"] = (found[0] if found else self.find())["project"]
         values["corpora"] = [one["corpus"] for one in found]

@@ -10,7 +10,8 @@ register = template.Library()
 @register.filter
 def may_change(request: Request, job: Job) -> bool:
     """One query for a page, however many jobs it lists."""
-    if not hasattr(request, "projects_with_editable_jobs"):
+    remembered = vars(request)
+    if "projects_with_editable_jobs" not in remembered:
         projects = Project.objects.allowed(request.user, Job.editor_role)
-        request.projects_with_editable_jobs = set(projects.values_list("pk", flat=True))
-    return job.project_id in request.projects_with_editable_jobs
+        remembered["projects_with_editable_jobs"] = set(projects.values_list("pk", flat=True))
+    return job.project_id in remembered["projects_with_editable_jobs"]
