@@ -87,9 +87,9 @@ def test_a_lead_sets_a_workbooks_columns_corrects_a_reference_and_exports(site, 
     expect(page.get_by_label("Name")).to_have_value("")
     page.get_by_role("textbox", name="Name").fill("q1")
     for heading, role in [("Raw", "source"), ("Final", "reference"), ("Engine", "translation")]:
-        with page.expect_response(lambda reply: reply.request.method == "POST"):
-            preview.get_by_label(heading).select_option(label=role)
-        expect(preview.locator("select").first).to_have_attribute("name", "columns")
+        before = preview.locator("fieldset").element_handle()
+        preview.get_by_label(heading).select_option(label=role)
+        before.wait_for_element_state("hidden")  # the next preview has replaced it
     expect(preview.locator("td")).to_have_text(rows[2])
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("[data-metric=ter] b")).to_have_text("50.00")

@@ -79,7 +79,7 @@ def test_a_json_list_of_20_000_translations_is_stored(site):
     [
         ("/api/v1/corpora/", MULTIPART, limits.FILE_BYTES, b'{"detail": "An upload may be 2 GB'),
         ("/api/v1/corpora/", JSON, limits.REQUEST_BYTES, b'{"detail": "A request may be 50 MB'),
-        ("/admin/upload/corpus/", MULTIPART, limits.FILE_BYTES, b">An upload may be 2 GB"),
+        ("/admin/upload/corpus/", MULTIPART, limits.FILE_BYTES, b"  An upload may be 2 GB"),
         ("/judge/x/work/", MULTIPART, limits.PUBLIC_REQUEST_BYTES, b"may be 2.5 MB"),
     ],
 )

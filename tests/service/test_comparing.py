@@ -190,7 +190,9 @@ def test_calibration_recommends_a_metric_and_estimates_an_unjudged_version(pages
     [estimate] = study["estimates"]
     assert (estimate["version"], estimate["estimate"]) == ("mt@3", pytest.approx(3, abs=0.5))
     assert "estimate from" in pages.get(f"/admin/corpus/{judged.pk}/").text
-    assert "only 6 points" in pages.get(f"/admin/corpus/{judged.pk}/calibration/").text
+    assert re.search(
+        r"only\s+6\s+points", pages.get(f"/admin/corpus/{judged.pk}/calibration/").text
+    )
     assert (
         compare(pair_named(judged, "mt@0", "mt@6"))["criteria"]["usability"]["change"] == "better"
     )

@@ -161,7 +161,11 @@ def writes(ids):
 
 @pytest.fixture
 def ids(project, cast):
-    return add_everything(project, cast)
+    found = add_everything(project, cast)
+    ranker = Ranker.objects.get(pk=found[Ranker])
+    ranker.trained_on[0]["back_translator"] = SECRET  # which leaves an input to fetch
+    ranker.save()
+    return found
 
 
 def send(client, method, path, body, before, logged):
@@ -197,7 +201,10 @@ def snapshot():
     models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
     models += [Reference, ImportedMetric, JudgmentImport, ProjectMetric, Choice]
     models += [Engine, Schedule, Run, Report, Channel, Notice]
-    tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {m._meta.db_table} t)" for m in models]
+    # A default metric is the same with a row or without, and gets one when its id is asked for.
+    rows = {model: f"{model._meta.db_table} t" for model in models}
+    rows[ProjectMetric] += " WHERE NOT is_default"
+    tables = [f"(SELECT array_agg(t::text ORDER BY id) FROM {table})" for table in rows.values()]
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {', '.join(tables)}")
         return cursor.fetchone()

@@ -97,7 +97,7 @@ def test_translations_come_back_as_they_were(db, kind, original):
 def test_a_corpus_as_text_files_comes_back_with_line_breaks_as_spaces(db, original):
     corpus = imported(list(map(json.dumps, original)), "c.jsonl", languages="de-en")
     archive = zipfile.ZipFile(io.BytesIO(content(exports.corpus_file(corpus, "text"))))
-    files = {name: file_of(archive.read(name), name) for name in archive.namelist()}
+    files = {name: file_of(archive.read(name), name, format="text") for name in archive.namelist()}
     references = [files["reference.A.en"], files["reference.B.en"]]
     texts = {
         "source": files.get("source.de"),

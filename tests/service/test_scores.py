@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import pytest
 from django.core.management import call_command
@@ -154,7 +155,9 @@ def test_users_text_stays_text_on_every_page(pages, project):
 def test_right_to_left_text_takes_its_direction_from_the_language(pages, project):
     texts = {"source": None, "references": [file_of(["Intel شركة"])], "docs": None}
     corpus = make_corpus(project, languages="en-ar", **texts)
-    assert 'dir="rtl">Intel' in pages.get(f"/admin/corpus/{corpus.pk}/documents/1/").text
+    assert re.search(
+        r'dir="rtl"\s*>Intel', pages.get(f"/admin/corpus/{corpus.pk}/documents/1/").text
+    )
 
 
 def test_empty_pages_say_what_to_do_next(pages, project):

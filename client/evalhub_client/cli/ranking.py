@@ -74,7 +74,12 @@ def show(hub: Client, arguments: Namespace) -> None:
 
 def _show(arguments: Namespace, ranker: Record) -> None:
     summary = ranker["summary"]
-    about = {name: ranker[name] for name in ("version", "promoted", "verdict", "trained_on")}
+    document = {
+        "ranker": ranker["name"],
+        "version": ranker["version"],
+        "promoted": ranker["promoted"],
+    }
+    document |= summary | {"verdict": ranker["verdict"], "trained_on": ranker["trained_on"]}
     trials = [[name, figure(value, 3)] for name, value in summary["trials"]]
     source = f"{summary['documents']:,} {ranker['recipe']['level']}s"
     lines = [
@@ -85,7 +90,7 @@ def _show(arguments: Namespace, ranker: Record) -> None:
         *summary["tree"],
         ranker["verdict"],
     ]
-    present(arguments, {"ranker": ranker["name"], **summary, **about}, "\n".join(lines).strip())
+    present(arguments, document, "\n".join(lines).strip())
 
 
 def list_rankers(hub: Client, arguments: Namespace) -> None:
