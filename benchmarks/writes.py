@@ -39,6 +39,8 @@ def bodies(home: Path, ids: dict[str, int]) -> dict[str, dict]:
         "projectmetric-list": project | {"name": "new", "kind": "bleu"},
         "projectmetric-enable": {"corpora": [ids["corpus"]]},
         "projectmetric-disable": {"corpora": [ids["corpus"]]},
+        "primary-list": project | {"measure": "bleu"},
+        "fit-list": project | {"name": "new", "on": [ids["corpus"]], "label": "da"},
         "ranker-list": project | {"name": "new", "on": ["big:mt0"]},
         "ranker-rank": {"documents": [{"source": [source], "translation": ["new"]}]},
         "ranking-decide": {"top": 50},

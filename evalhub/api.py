@@ -71,6 +71,8 @@ api.register("changes", accounts.ChangeViewSet)
 api.register("scores", scores.ScoreViewSet)
 api.register("imported-metrics", scores.ImportedMetricViewSet)
 api.register("project-metrics", metrics.ProjectMetricViewSet)
+api.register("primary-measures", metrics.PrimaryMeasureViewSet, "primary")
+api.register("fits", calibration.FitViewSet, "fit")
 api.register("metrics", scores.MetricViewSet, "metric")
 
 urlpatterns = api.urls

@@ -127,7 +127,7 @@ def _versions(user: User) -> Iterator[tuple[datetime, str, str, str]]:
         metric = table.metric
         [newest] = table.entries(table.submissions[-1:], [metric.name], tested=[metric.name])
         tone, text = verdicts.news_of(newest, metric)
-        query = verdicts.comparison_query(newest, metric.name) if tone else ""
+        query = verdicts.comparison_query(newest) if tone else ""
         path = reverse("compare" if tone else "leaderboard", args=[corpus.pk])
         yield time, tone, f"{corpus}: {text}", f"{path}?{query}"
 

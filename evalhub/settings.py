@@ -233,6 +233,7 @@ JOB_HANDLERS = {
     "compare": "evalhub.comparing.tasks.compare",
     "judgments": "evalhub.judging.tasks.sum_up",
     "calibrate": "evalhub.calibration.tasks.calibrate",
+    "fit": "evalhub.calibration.fitting.fit_metric",
     "train": "evalhub.rankers.tasks.train",
     "evaluate": "evalhub.rankers.tasks.evaluate",
     "rank": "evalhub.rankers.tasks.rank",
@@ -244,6 +245,9 @@ JOB_HANDLERS = {
 ON_RENAME = ["evalhub.rankers.renaming.follow_rename"]
 # What is given a corpus whose references have changed, in the same transaction.
 ON_REFERENCES_CHANGED = ["evalhub.scores.patching.follow_references"]
+# What the primary measure and verdicts ask of the parts that lie above scores.
+RECOMMENDED_METRIC = "evalhub.calibration.services.recommended_metric"
+JUDGED_FINDINGS = "evalhub.judging.analysis.findings.findings_on"
 CHORES = {
     "often": [
         "evalhub.jobs.dispatch.sweep",

@@ -2,15 +2,18 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.models import Project
 from evalhub.calibration import services
-from evalhub.core.rest import ScopedView
+from evalhub.core.declared_fields import Declared
+from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.api import JobSerializer, accepted
+from evalhub_client.operations.metrics import FIT_METRIC
 
 
 class CalibrationViewSet(ScopedView, viewsets.GenericViewSet):
@@ -29,3 +32,18 @@ class CalibrationViewSet(ScopedView, viewsets.GenericViewSet):
     def calibrate(self, request: Request, pk: str) -> Response:
         """Queue the study now, if it is stale."""
         return accepted(services.refresh(self.get_object()))
+
+
+class NewFit(Declared):
+    options = FIT_METRIC
+    project = EditableField(queryset=Project.objects.all())
+    on = serializers.ListField(child=EditableField(queryset=Corpus.objects.all()))
+
+
+class FitViewSet(viewsets.ViewSet):
+    @extend_schema(request=NewFit, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """Queue the fitting of a metric. `project-metrics/` then has it."""
+        from evalhub.calibration.fitting import request_fit  # which most commands need not load
+
+        return accepted(request_fit(**validated(NewFit, request)))

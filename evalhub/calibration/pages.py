@@ -2,16 +2,19 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import floatformat
 
-from evalhub.calibration import services
-from evalhub.core.console import Request, page, route
+from evalhub.calibration import fitting, services
+from evalhub.core.console import Request, editable, form_page, page, route
+from evalhub.core.declared_forms import DeclaredForm
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.services import unsettled
 from evalhub.scores.charts import Axis
 from evalhub.scores.pages import corpus_context
+from evalhub_client.operations.metrics import FIT_METRIC
 from scoring import Metric
 
 FEW_SYSTEMS = 8
@@ -89,4 +92,31 @@ def _scatter(points: list[dict[str, Any]], metric: Metric) -> dict[str, Any]:
     return {"label": metric.label, "dots": dots, "across": ends, "up": up}
 
 
-urlpatterns = [route("corpus/<int:corpus>/calibration/", calibration, "calibration")]
+class FitForm(DeclaredForm):
+    options = FIT_METRIC
+
+
+def fit_metric(request: Request, corpus: int) -> HttpResponse:
+    found = editable(request, Corpus, corpus)
+    judged = {str(one.pk): one for one in found.project.corpora.filter(campaigns__isnull=False)}
+    choices = {
+        "on": [(pk, one.name) for pk, one in judged.items()],
+        "label": [(name, name) for name in fitting.criteria_to_fit(found)],
+        "inputs": [(name, name) for name in fitting.candidates(found, by_default=False)],
+    }
+
+    def submit(on: list[str], **fields: Any) -> HttpResponse:
+        fitting.request_fit(found.project, on=[judged[pk] for pk in on], **fields)
+        return redirect("metrics", corpus)
+
+    if not choices["label"]:
+        messages.error(request, f"{found} has no judgments for each segment to fit a metric to.")
+        return redirect("metrics", corpus)
+    form = FitForm(request.POST or None, choices=choices, initial={"on": [str(corpus)]})
+    return form_page(request, form, "Fit a metric to the judges", "Fit", submit)
+
+
+urlpatterns = [
+    route("corpus/<int:corpus>/calibration/", calibration, "calibration"),
+    route("corpus/<int:corpus>/metrics/fit/", fit_metric, "fit-metric"),
+]

@@ -11,8 +11,10 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.judging.analysis.results import entrants_of, state_of
+from evalhub.judging.analysis.tables import RatingTable
 from evalhub.scores.models import Total
 from evalhub.scores.services import state_of_scores
+from evalhub.systems.models import Submission
 from evalhub.systems.services import submissions_of
 
 SETTLING = timedelta(minutes=2)
@@ -31,6 +33,16 @@ class Estimate(TypedDict):
 def inputs_of(corpus: Corpus) -> str:
     """A version that nobody is judging changes nothing, and so gets its estimate at once."""
     return fingerprint(state_of_scores(corpus, entrants_of(corpus)), state_of(corpus).inputs)
+
+
+def informative_submissions(table: RatingTable) -> list[Submission]:
+    """The judged ones that can be compared. A reference matches itself perfectly, which says
+    nothing about any metric."""
+    references = set(table.corpus.references.values_list("digest", flat=True))
+    comparable = next(iter(table.leagues(list(submissions_of(table.corpus)))), [])
+    return [
+        one for one in comparable if not (one.version.system.is_human and one.digest in references)
+    ]
 
 
 def refresh(corpus: Corpus) -> list[Job]:
@@ -63,6 +75,14 @@ def stored(corpus: Corpus) -> dict[str, Any]:
         return {"correlations": [], "estimates": [], "stale": True}
     found = [] if stale else _estimates(corpus, calibration.result["maps"])
     return {**calibration.result, "stale": stale, "estimates": found}
+
+
+def recommended_metric(corpus: Corpus) -> tuple[str, str]:
+    """A metric and its criterion, or empty names. It stands until the next study, or verdicts
+    would go by another metric for a few minutes after each judgment."""
+    studies = Calibration.objects.filter(corpus=corpus, corpus__campaigns__isnull=False)
+    leading = studies.values_list("result__leading", flat=True).first()
+    return (leading["metric"], leading["criterion"]) if leading else ("", "")
 
 
 def has_stale_study(corpus: Corpus) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from evalhub.calibration.models import Calibration
-from evalhub.calibration.services import inputs_of
+from evalhub.calibration.services import informative_submissions, inputs_of
 from evalhub.core.locks import advisory_lock
 from evalhub.corpora.columns import at_numbers
 from evalhub.corpora.models import Corpus
@@ -13,11 +13,11 @@ from evalhub.jobs.runner import Progress, get_or_fail
 from evalhub.judging.analysis.pooling import tables_of
 from evalhub.judging.analysis.tables import RatingTable
 from evalhub.judging.models import Criterion
+from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import Total
 from evalhub.scores.services import current_inputs, current_scores, metrics_for
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
-from evalhub.systems.services import submissions_of
 from scoring.arrays import Array, sum_by
 from scoring.stats import study as studies
 from scoring.stats.correlation import fitted_line
@@ -33,10 +33,17 @@ def calibrate(report: Progress, corpus: int) -> None:
         study = studies.empty_study()
         extras: dict[str, Any] = {"points": {}, "maps": {}, "simulated": [], "sampled": {}}
         names = Criterion.objects.filter(campaign__corpus=found).values("name").distinct().count()
+        judgments = {}
         for number, table in enumerate(tables_of(found), 1):
             if (criterion := _Criterion(found, table)).metrics:
                 criterion.add_to(table.name, study, extras)
+                if study["recommended"][table.name]["metric"] and not table.simulated:
+                    judgments[table.name] = sum(table.sizes.values())
             report(number / names)
+        if judgments:
+            most_judged = max(judgments, key=judgments.__getitem__)
+            metric = study["recommended"][most_judged]["metric"]
+            extras["leading"] = {"criterion": most_judged, "metric": metric}
         Calibration.objects.update_or_create(
             corpus=found, defaults={"inputs": inputs, "result": {**study, **extras}}
         )
@@ -48,21 +55,20 @@ class _Criterion:
     def __init__(self, corpus: Corpus, table: RatingTable) -> None:
         self.corpus = corpus
         self.table = table
-        references = set(corpus.references.values_list("digest", flat=True))
-        comparable = next(iter(table.leagues(list(submissions_of(corpus)))), [])
-        # A reference matches itself perfectly, which says nothing about any metric.
-        self.submissions = [
-            one
-            for one in comparable
-            if not (one.version.system.is_human and one.digest in references)
-        ]
+        self.submissions = informative_submissions(table)
+        known = {
+            name: metric
+            for name, metric in metrics_for(corpus).items()
+            # A metric would flatter itself on the judgments that it was fitted to.
+            if not (isinstance(metric, Fitted) and corpus.pk in metric.fit["on"])
+        }
         self.scores = {
-            (s.metric, s.submission_id): s.pk for s in current_scores(corpus, self.submissions)
+            (score.metric, score.submission_id): score.pk
+            for score in current_scores(corpus, self.submissions)
+            if score.metric in known
         }
         scored = {name for name, _ in self.scores}
-        self.metrics = {
-            name: metric for name, metric in metrics_for(corpus).items() if name in scored
-        }
+        self.metrics = {name: metric for name, metric in known.items() if name in scored}
         self.sign = 1 if table.mean.higher_is_better else -1
         self.sample = _sample(table.documents)
 

@@ -9,10 +9,10 @@ from scoring.stats.units import only_on
 
 def failures(comparison: Comparison, names: Iterable[str]) -> Iterator[str]:
     """A sentence for each. A name is a key of the comparison, in any case, or a criterion, which
-    stands for all of its campaigns. An empty one is the comparison's own metric."""
+    stands for all of its campaigns. An empty one is the comparison's own measure."""
     differences = [*comparison["metrics"].items(), *comparison["criteria"].items()]
     for name in names:
-        wanted = (name.strip() or comparison["metric"]).casefold()
+        wanted = (name.strip() or comparison["criterion"] or comparison["metric"]).casefold()
         named = [
             (key, one)
             for key, one in differences

@@ -28,9 +28,9 @@ def compare(request: Request, corpus: int) -> HttpResponse:
         earlier = [one for one in versions[:-1] if one.system == versions[-1].system]
         old = request.GET.get("old") or str(earlier[-1] if earlier else versions[0])
         new = request.GET.get("new") or str(versions[-1])
-        pair = pair_named(found, old, new, context["metric"].name)
+        pair = pair_named(found, old, new, request.GET.get("metric", ""))
         comparison, jobs = results.question(pair, context["metrics"]).answer_at_once()
-        context |= {"versions": versions, "pair": pair, "jobs": jobs}
+        context |= {"versions": versions, "pair": pair, "criterion": pair.criterion, "jobs": jobs}
         context["stale"] = metrics_behind(found, [pair.old, pair.new])
         if comparison:
             context |= _details(request, pair, comparison)

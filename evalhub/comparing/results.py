@@ -16,6 +16,7 @@ from evalhub.scores.entries import Measure, Outcome, measures_of
 from evalhub.scores.models import Score, Total
 from evalhub.scores.pairing import Paired, each_paired, segments_to_cover, values_of
 from evalhub.scores.services import metrics_for
+from evalhub.scores.verdicts import Evidence
 from scoring import Metric, paired_randomisation
 from scoring.comparison import wording
 from scoring.comparison.stability import growth_across
@@ -62,6 +63,8 @@ class Comparison(TypedDict):
     old: str
     new: str
     metric: str
+    criterion: str
+    """The primary one, if the verdict and the gate go by people."""
     measures: dict[str, Measure]
     verdict: str
     changed_segments: int
@@ -86,11 +89,17 @@ def question(pair: VersionPair, metrics: dict[str, Metric]) -> CachedAnalysis[Co
     return CachedAnalysis(
         pair.corpus,
         "compare",
-        {"old": pair.old.pk, "new": pair.new.pk, "metric": pair.metric.name},
+        {
+            "old": pair.old.pk,
+            "new": pair.new.pk,
+            "metric": "" if pair.criterion else pair.metric.name,
+        },
         f"Compare {pair.old.version} with {pair.new}",
-        fingerprint(pair.inputs, judged.inputs, measures_of(metrics)),
+        fingerprint(
+            pair.inputs, judged.inputs, measures_of(metrics), pair.metric.name, pair.criterion
+        ),
         judged.is_slow or not pair.corpus.is_small,
-        lambda: _compare(pair.texts, metrics),
+        lambda: _compare(pair.texts, metrics, pair.criterion),
     )
 
 
@@ -98,11 +107,13 @@ def compare(pair: VersionPair) -> Comparison:
     return question(pair, metrics_for(pair.corpus)).answer()
 
 
-def _compare(texts: ComparedTexts, metrics: dict[str, Metric]) -> Comparison:
+def _compare(texts: ComparedTexts, metrics: dict[str, Metric], criterion: str) -> Comparison:
     totals = _totals(texts)
     differences = dict(_differences(texts.corpus, metrics, totals))
     domains = _domains(texts.corpus, texts.metric, totals)
     criteria = _criteria(texts)
+    evidence = [Evidence.of_metric(metrics[name], one) for name, one in differences.items()]
+    evidence += [Evidence.of_judges(one["measure"], title, one) for title, one in criteria.items()]
     words = (texts.reference_words, *texts.output_words)
     gained, lost = wording.gained_and_lost(*words)
     frequencies = wording.accuracy_by_frequency(words[0], words[1:])
@@ -111,8 +122,9 @@ def _compare(texts: ComparedTexts, metrics: dict[str, Metric]) -> Comparison:
         "old": str(texts.sides[0].version),
         "new": str(texts.sides[1].version),
         "metric": texts.metric.name,
+        "criterion": criterion,
         "measures": measures_of(metrics),
-        "verdict": _verdict(texts, differences.get(texts.metric.name), criteria),
+        "verdict": _verdict(texts, evidence, criterion),
         "changed_segments": texts.changed_in_corpus,
         "metrics": differences,
         "criteria": criteria,
@@ -235,25 +247,15 @@ def _criteria(texts: ComparedTexts) -> dict[str, Difference]:
     }
 
 
-def _verdict(
-    texts: ComparedTexts, difference: Difference | None, criteria: dict[str, Difference]
-) -> str:
+def _verdict(texts: ComparedTexts, evidence: list[Evidence], criterion: str) -> str:
     old, new = (side.version for side in texts.sides)
     if not texts.changed_in_corpus:
         return f"{new} gives exactly the same translations as {old}."
     if texts.sides[0].digest == texts.sides[1].digest:
         return f"{new} has the same text as {old}, but other inline codes.{_codes_broken(texts)}"
-    if difference is None:
-        return f"{new} differs from {old}, but they have no current {texts.metric.label} scores."
-    sentence = verdicts.in_words(new, old, texts.metric, difference)
-    contrary = [
-        name
-        for name, judged in criteria.items()
-        if {judged["change"], difference["change"]} == {"better", "worse"}
-    ]
-    if contrary:
-        return f"{sentence[:-1]}, but its judges find the opposite for {', '.join(contrary)}."
-    return sentence
+    if verdict := verdicts.verdict_on(new, old, evidence, texts.metric.name, criterion):
+        return verdict["sentence"]
+    return f"{new} differs from {old}, but they have no current {texts.metric.label} scores."
 
 
 def _codes_broken(texts: ComparedTexts) -> str:

@@ -13,8 +13,10 @@ from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.columns import at_numbers, coded, coded_texts_at, texts_at
 from evalhub.corpora.models import Corpus, Document, Segment
 from evalhub.corpora.services import documents_of, excluded_numbers
+from evalhub.scores.enabled import EnabledMetrics
 from evalhub.scores.models import Score
-from evalhub.scores.services import current_scores, metric_named
+from evalhub.scores.primary import measure_named
+from evalhub.scores.services import current_scores
 from evalhub.scores.statistics import rows_at
 from evalhub.systems.models import Submission
 from evalhub.systems.services import all_carry_codes, changed_segments, find_submission
@@ -41,10 +43,12 @@ class VersionPair:
     scores: list[Score]
     """Both versions' current ones."""
     inputs: str
+    criterion: str
+    """The primary one, if the verdict is to go by people."""
 
     @classmethod
     def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "VersionPair":
-        chosen = metric_named(corpus, metric)
+        chosen, _, criterion = measure_named(EnabledMetrics(corpus), metric)
         sides = [
             (str(side), side.created, side.codes_digest, side.version.glossary.exists())
             for side in (old, new)
@@ -53,7 +57,7 @@ class VersionPair:
         texts = (corpus.revision, corpus.languages, corpus.has_codes, sides)
         scored = [(score.pk, score.created) for score in scores]
         inputs = fingerprint(texts, scored, chosen.higher_is_better)
-        return cls(corpus, old, new, chosen, scores, inputs)
+        return cls(corpus, old, new, chosen, scores, inputs, criterion)
 
     @property
     def checks(self) -> list[str]:

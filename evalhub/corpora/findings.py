@@ -133,6 +133,13 @@ class CachedAnalysis(Generic[T]):
     def answer(self) -> T:
         return cached(self.corpus, self._key, self.compute)
 
+    def answer_if_quick(self) -> T | None:
+        """A slow one only if it is stored and current. No job is queued."""
+        if not self.is_slow:
+            return self.answer()
+        stored = _current(self.corpus, {self.kind: self._key})
+        return json.loads(stored[self.kind]) if stored else None
+
     def answer_at_once(self) -> tuple[T | None, list[Job]]:
         """For a page. A slow one is left to a job, and the last answer stands in meanwhile."""
         if not self.is_slow:

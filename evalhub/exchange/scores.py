@@ -18,7 +18,8 @@ from evalhub.formats.records import Reading
 from evalhub.metrics import services as metrics
 from evalhub.scores import imported
 from evalhub.scores.models import ImportedMetric
-from evalhub.systems.models import Submission
+from evalhub.scores.services import queue_metric
+from evalhub.systems.models import Submission, System
 from scoring import InputError
 from scoring.arrays import Array
 
@@ -82,6 +83,8 @@ def import_scores(
         submission.corpus = corpus
         imported.replace(submission, metric_row, values, testset)
     record("Imported scores into", corpus, name)
+    queue_metric(corpus, name)  # for the fitted metrics that read it
+    System.objects.filter(versions__submissions__in=tables).update(reordered=True)  # for alerts
     return ImportedScores(metric_row, [str(one.version) for one in tables], list(reading.notices))
 
 

@@ -1,21 +1,23 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.models import Project
+from evalhub.accounts.models import Project, Role
 from evalhub.core.declared_fields import Declared
 from evalhub.core.deletion_api import Deletable
 from evalhub.core.rest import EditableField, ScopedView, validated
 from evalhub.corpora.models import Corpus
 from evalhub.jobs.api import JobSerializer, accepted
-from evalhub.metrics import catalogue, services
+from evalhub.metrics import catalogue, primary, services
 from evalhub.metrics.models import ProjectMetric
-from evalhub_client.operations.metrics import ADD_METRIC
+from evalhub.scores.fitted import Fitted
+from evalhub_client.operations.metrics import ADD_METRIC, CHOOSE_PRIMARY
 
 
 class ProjectMetricSerializer(serializers.ModelSerializer):
@@ -25,13 +27,19 @@ class ProjectMetricSerializer(serializers.ModelSerializer):
     )
     reads = serializers.SerializerMethodField(help_text="Of source, reference and glossary.")
     corpora = serializers.SerializerMethodField(help_text="Those that it is enabled on.")
+    fit = serializers.SerializerMethodField(help_text="A fitted one's model, and how good it is.")
 
     class Meta:
         model = ProjectMetric
         fields = ["id", "project", "name", "kind", "settings", "is_default"]
-        fields += ["cost", "reads", "corpora"]
+        fields += ["cost", "reads", "corpora", "fit"]
+
+    def get_fit(self, metric: ProjectMetric) -> dict[str, Any] | None:
+        return {"summary": Fitted(metric).summary, **metric.fit} if metric.is_fitted else None
 
     def get_cost(self, metric: ProjectMetric) -> str | None:
+        if metric.is_fitted:
+            return Fitted.cost
         return metric.metric_class.cost if metric.metric_class else None
 
     def get_reads(self, metric: ProjectMetric) -> list[str]:
@@ -66,7 +74,7 @@ class MetricCorpora(serializers.Serializer):
 
 
 class ProjectMetricViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet):
-    """A project's built-in, plug-in and imported metrics."""
+    """A project's built-in, plug-in, imported and fitted metrics."""
 
     queryset = ProjectMetric.objects.prefetch_related("choices", "project__corpora")
     serializer_class = ProjectMetricSerializer
@@ -99,3 +107,38 @@ class ProjectMetricViewSet(ScopedView, Deletable, viewsets.ReadOnlyModelViewSet)
         """Hide its scores, and cancel its unfinished jobs. It queues none, so the list is empty."""
         services.disable(self.get_object(), **validated(MetricCorpora, request))
         return accepted([])
+
+
+class PrimaryQuery(serializers.Serializer):
+    project = EditableField(Role.VIEWER, queryset=Project.objects.all())
+
+
+class NewPrimary(Declared):
+    options = CHOOSE_PRIMARY
+    project = EditableField(queryset=Project.objects.all())
+    corpora = serializers.ListField(
+        child=EditableField(queryset=Corpus.objects.all()),
+        required=False,
+        help_text="With none, it is chosen for the project.",
+    )
+
+
+_IN_EFFECT = {200: resolve_type_hint(list[primary.InEffect])}
+
+
+class PrimaryMeasureViewSet(viewsets.ViewSet):
+    """What each of a project's corpora goes by, and why."""
+
+    @extend_schema(parameters=[PrimaryQuery], responses=_IN_EFFECT)
+    def list(self, request: Request) -> Response:
+        return _in_effect(validated(PrimaryQuery, request)["project"])
+
+    @extend_schema(request=NewPrimary, responses=_IN_EFFECT)
+    def create(self, request: Request) -> Response:
+        given = validated(NewPrimary, request)
+        primary.choose(**given)
+        return _in_effect(given["project"])
+
+
+def _in_effect(project: Project) -> Response:
+    return Response([primary.in_effect(corpus) for corpus in project.corpora.all()])

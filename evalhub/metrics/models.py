@@ -6,10 +6,11 @@ from scoring import Metric
 from scoring.metrics.registry import metric_kinds
 
 IMPORTED = "imported"
+FITTED = "fitted"
 
 
 class ProjectMetric(InProject):
-    """A built-in, plug-in or imported metric, under the name that its scores have."""
+    """A built-in, plug-in, imported or fitted metric, under the name that its scores have."""
 
     # Only what somebody set up. An import is listed by corpus, and a default one is no loss.
     listed_when_deleted = models.Q(is_default=False) & ~models.Q(kind=IMPORTED)
@@ -18,6 +19,9 @@ class ProjectMetric(InProject):
     name = models.CharField(max_length=100, validators=[validate_name])
     kind = models.CharField(max_length=100, help_text="An installed metric, or `imported`.")
     settings = models.JSONField(default=dict, blank=True)
+    fit = models.JSONField(
+        default=dict, blank=True, help_text="A fitted one's model and assessment."
+    )
     is_default = models.BooleanField(
         default=False, help_text="Nobody added it: every corpus has it until it is disabled."
     )
@@ -35,8 +39,12 @@ class ProjectMetric(InProject):
         return self.kind == IMPORTED
 
     @property
+    def is_fitted(self) -> bool:
+        return self.kind == FITTED
+
+    @property
     def metric_class(self) -> type[Metric] | None:
-        """None if it is imported, or its plug-in is no longer installed."""
+        """None if it is imported or fitted, or its plug-in is no longer installed."""
         return metric_kinds().get(self.kind)
 
 
@@ -54,6 +62,27 @@ class Choice(models.Model):
 
     def __str__(self) -> str:
         return f"{self.metric} on {self.corpus}"
+
+
+class PrimaryChoice(models.Model):
+    """Somebody has chosen the metric or the criterion that a project, or one corpus, goes by."""
+
+    listed_when_deleted = None
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    corpus = models.OneToOneField(Corpus, models.CASCADE, null=True, related_name="+")
+    metric = models.ForeignKey(ProjectMetric, models.CASCADE, null=True, related_name="+")
+    criterion = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=models.Q(corpus=None), name="one_primary"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return str(self.metric or self.criterion)
 
 
 class StoredResult(models.Model):

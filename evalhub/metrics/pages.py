@@ -21,16 +21,18 @@ from evalhub.core.console import (
 from evalhub.core.declared_forms import DeclaredForm
 from evalhub.core.edits import edit
 from evalhub.corpora.models import Corpus
-from evalhub.metrics import catalogue, services
+from evalhub.jobs.models import Job
+from evalhub.metrics import catalogue, primary, services
 from evalhub.metrics.models import ProjectMetric
 from evalhub.scores import imported
 from evalhub.scores import services as scores
 from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import ImportedMetric
 from evalhub.scores.pages import corpus_context
 from evalhub.scores.removal import MetricRemoval
 from evalhub.systems import glossaries
-from evalhub_client.operations.metrics import ADD_METRIC
+from evalhub_client.operations.metrics import ADD_METRIC, AUTOMATIC, OF_JUDGES
 from scoring import InputError, Metric
 from scoring.metrics.declarations import Cost
 from scoring.metrics.registry import metric_kinds
@@ -63,7 +65,46 @@ def metrics(request: Request, corpus: int) -> HttpResponse:
     context["with_glossary"] = glossaries.submissions_with_one(found)
     context["glossary"] = glossaries.chosen_for(found)
     context["rows"] = _rows(found)
+    context["fits"] = [_fit_of(one["row"]) for one in context["rows"] if one["row"].is_fitted]
+    context["primary"] = _primary_context(found)
+    latest = found.project.jobs.filter(kind="fit", arguments__corpora__contains=corpus)[:1]
+    context["jobs"] = [job for job in latest if job.state != Job.State.DONE]
     return page(request, "scores/metrics.html", found.name, **context)
+
+
+def _fit_of(row: ProjectMetric) -> dict[str, Any]:
+    assessment = row.fit["assessment"]
+    return {
+        "row": row,
+        "summary": Fitted(row).summary,
+        "assessment": assessment,
+        "agreements": {row.name: assessment["fitted"], **assessment["single"]},
+    }
+
+
+def _primary_context(corpus: Corpus) -> dict[str, Any]:
+    chosen = {
+        "corpus": primary.chosen(corpus.project, corpus),
+        "project": primary.chosen(corpus.project, None),
+    }
+    usable = {name: metric.label for name, metric in EnabledMetrics(corpus).usable().items()}
+    judged = {
+        OF_JUDGES + name: f"The judges' {name}" for name in primary.criteria_of(corpus.project)
+    }
+    offered = usable | judged
+    elsewhere = {name: name for name in chosen.values() if name not in (*offered, AUTOMATIC)}
+    return {**primary.in_effect(corpus), "chosen": chosen, "offered": offered | elsewhere}
+
+
+@require_POST
+def choose_primary(request: Request, corpus: int) -> HttpResponse:
+    found = editable(request, Corpus, corpus)
+    corpora = [] if request.POST.get("for") == "project" else [found]
+    try:
+        primary.choose(found.project, request.POST.get("measure", ""), corpora)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("metrics", corpus)
 
 
 def _rows(corpus: Corpus) -> list[dict[str, Any]]:
@@ -76,6 +117,8 @@ def _rows(corpus: Corpus) -> list[dict[str, Any]]:
             metric = imported.metric_of(imports[row.name])
         elif row.is_imported:
             continue
+        elif row.is_fitted:
+            metric = Fitted(row)
         rows.append(
             {
                 "row": row,
@@ -148,6 +191,7 @@ urlpatterns = [
     route("corpus/<int:corpus>/metrics/add/", add, "add-metric"),
     route("corpus/<int:corpus>/metrics/switch/", switch, "switch-metric"),
     route("corpus/<int:corpus>/metrics/<int:projectmetric>/remove/", remove, "remove-metric"),
+    route("corpus/<int:corpus>/metrics/primary/", choose_primary, "choose-primary"),
     route("corpus/<int:corpus>/terms/", set_terms, "set-terms"),
     route("metric/<int:importedmetric>/direction/", edit_import, "metric-direction"),
     route("metric/<int:importedmetric>/delete/", delete_import, "delete-metric"),

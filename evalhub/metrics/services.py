@@ -14,8 +14,9 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.metrics import catalogue
-from evalhub.metrics.models import IMPORTED, Choice, ProjectMetric
+from evalhub.metrics.models import FITTED, IMPORTED, Choice, PrimaryChoice, ProjectMetric
 from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import ImportedMetric, Score
 from evalhub.scores.services import COSTLY_JOBS, queue_metric
 from scoring import InputError, Options
@@ -63,15 +64,39 @@ def add_imported(corpus: Corpus, name: str) -> ProjectMetric:
     return metric
 
 
-def _claim(
-    project: Project, name: str, kind: str, settings: Mapping[str, object]
-) -> tuple[ProjectMetric, bool]:
-    """The metric of that name, and whether it is new."""
+def check_fitted_name(project: Project, name: str) -> str:
+    name = _checked_name(project, name)
+    if project.metrics.filter(name=name).exclude(kind=FITTED).exists():
+        raise InputError(f"{project} has another metric called {name}. Choose a new name.")
+    return name
+
+
+def store_fitted(corpora: Sequence[Corpus], name: str, fit: Mapping[str, object]) -> ProjectMetric:
+    """It is enabled on the corpora that it was fitted on. Needs a transaction."""
+    project = corpora[0].project
+    metric, _ = _claim(project, check_fitted_name(project, name), FITTED, {})
+    locked(metric).fit = fit
+    metric.save(update_fields=["fit"])
+    for corpus in corpora:
+        _choose(metric, corpus, enabled=True)
+    record("Fitted", metric)
+    return metric
+
+
+def _checked_name(project: Project, name: str) -> str:
     name = name.strip().lower()
     check_fields(ProjectMetric, name=name)
     if name in FAMILIES:
         raise InputError(f"{name} stands for metrics computed by EvalHub. Choose another name.")
     catalogue.store_defaults([project.pk])
+    return name
+
+
+def _claim(
+    project: Project, name: str, kind: str, settings: Mapping[str, object]
+) -> tuple[ProjectMetric, bool]:
+    """The metric of that name, and whether it is new."""
+    name = _checked_name(project, name)
     return project.metrics.get_or_create(name=name, defaults={"kind": kind, "settings": settings})
 
 
@@ -81,7 +106,7 @@ def enable(metric: ProjectMetric, corpora: Sequence[Corpus]) -> list[Job]:
     locked(metric)
     queued = []
     for corpus in dict.fromkeys(corpora):
-        _check_project(metric, corpus)
+        check_project(metric.project, corpus)
         if obstacle := _obstacle_to(metric, corpus):
             raise InputError(obstacle)
         if _choose(metric, corpus, enabled=True):
@@ -95,7 +120,7 @@ def disable(metric: ProjectMetric, corpora: Sequence[Corpus]) -> None:
     """Its scores are hidden and kept, and costly work that is under way stops."""
     locked(metric)
     for corpus in corpora:
-        _check_project(metric, corpus)
+        check_project(metric.project, corpus)
         if _choose(metric, corpus, enabled=False):
             record("Disabled", metric, f"on {corpus}")
         submissions = list(corpus.submissions.values_list("pk", flat=True))
@@ -109,6 +134,9 @@ def _obstacle_to(metric: ProjectMetric, corpus: Corpus) -> str:
         if corpus.imported_metrics.filter(name=metric.name).exists():
             return ""
         return f"{metric} is imported, and {corpus} has none of its scores. Import them."
+    if metric.is_fitted:
+        lacking = ", ".join(Fitted(metric).lacking(EnabledMetrics(corpus).usable()))
+        return f"{metric} is made from metrics that {corpus} lacks: {lacking}." if lacking else ""
     computed = catalogue.create(metric, corpus.options())
     if computed is None:
         return f"{metric} needs the plug-in {metric.kind}, which is not installed."
@@ -127,9 +155,9 @@ def enabled_corpora(metric: ProjectMetric) -> list[int]:
     ]
 
 
-def _check_project(metric: ProjectMetric, corpus: Corpus) -> None:
-    if corpus.project_id != metric.project_id:
-        raise InputError(f"{corpus} is not in the project {metric.project}.")
+def check_project(project: Project, corpus: Corpus) -> None:
+    if corpus.project_id != project.pk:
+        raise InputError(f"{corpus} is not in the project {project}.")
 
 
 def _choose(metric: ProjectMetric, corpus: Corpus, *, enabled: bool) -> bool:
@@ -166,6 +194,11 @@ class Removal(Deletion):
         corpora = self.row.project.corpora.filter(pk__in=enabled_corpora(self.row))
         for corpus in corpora:
             yield f"The corpus {corpus} stays, but is no longer scored by {self.row}."
+        if PrimaryChoice.objects.filter(metric=self.row).exists():
+            yield f"{self.row} was chosen as a primary measure, so verdicts will go by another."
+        for one in self.row.project.metrics.filter(kind=FITTED):
+            if self.row.name in one.fit["model"]["metrics"]:
+                yield f"{one} is made from it, and has no scores until it is fitted again."
 
     def delete(self) -> None:
         for job in _unfinished_jobs(self.row):

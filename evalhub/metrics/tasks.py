@@ -14,7 +14,7 @@ from evalhub.jobs.runner import Cancelled, Progress, get_or_fail
 from evalhub.metrics.models import ProjectMetric
 from evalhub.metrics.store import ResultStore
 from evalhub.scores.models import Score
-from evalhub.scores.services import computed_inputs, glossary_of, metrics_for
+from evalhub.scores.services import computed_inputs, glossary_of, metrics_for, score_by_fitted
 from evalhub.scores.writer import ScoreWriter
 from evalhub.systems.models import Submission
 from scoring import Batch, Span
@@ -72,6 +72,7 @@ def score_submission(report: Progress, submission: int, metric: int) -> None:
     with advisory_lock(f"score by metric {metric}", submission):
         while not _bring_up_to_date(submission, metric, report):
             pass
+    score_by_fitted(get_or_fail(Submission, submission))
 
 
 def _bring_up_to_date(submission_id: int, metric_id: int, report: Progress) -> bool:

@@ -58,10 +58,20 @@ def _review(job: Job) -> None:
         scored := Submission.objects.filter(pk=job.arguments["submission"]).first()
     ):
         _announce_regressions(scored.version.system, scored.corpus)
+    if job.kind == "calibrate":  # judgments have come, and the primary measure may have changed
+        for corpus in Corpus.objects.filter(pk=job.arguments["corpus"]):
+            _announce_all_regressions(corpus)
+
+
+def _announce_all_regressions(corpus: Corpus) -> None:
+    for system in System.objects.filter(versions__submissions__corpus=corpus).distinct():
+        _announce_regressions(system, corpus)
 
 
 def _announce_regressions(system: System, corpus: Corpus) -> None:
     for drop in regressions.standing(system, corpus):
+        if drop.is_human and corpus.campaigns.filter(state="open").exclude(_finished()).exists():
+            continue  # a test that is repeated as judgments come in would raise false alarms
         announce(corpus.project, Notice.Kind.REGRESSION, drop.submission.pk, str(drop), drop.path)
 
 
@@ -78,15 +88,19 @@ def bring_up_to_date(notices: Iterable[Notice]) -> None:
             notice.path = drop.path
 
 
+def _finished() -> Q:
+    unjudged = Exists(Item.objects.filter(campaign=OuterRef("pk"), open__gt=0))
+    in_hand = Exists(Assignment.objects.filter(judge__campaign=OuterRef("pk"), state="leased"))
+    return Q(state="closed") | Q(~unjudged, ~in_hand, state="open")
+
+
 def _finished_campaigns() -> None:
     kind = Notice.Kind.FINISHED_CAMPAIGN
     told = Notice.objects.filter(
         project=OuterRef("corpus__project"), kind=kind, about=Cast(OuterRef("pk"), CharField())
     )
-    unjudged = Exists(Item.objects.filter(campaign=OuterRef("pk"), open__gt=0))
-    in_hand = Exists(Assignment.objects.filter(judge__campaign=OuterRef("pk"), state="leased"))
-    finished = Q(state="closed") | Q(~unjudged, ~in_hand, state="open")
-    for campaign in Campaign.objects.filter(finished, ~Exists(told)):
+    for campaign in Campaign.objects.filter(_finished(), ~Exists(told)):
+        _announce_all_regressions(campaign.corpus)
         simulated = "simulated " if campaign.judges.filter(simulated=True).exists() else ""
         count = f"{judgment_count(campaign):,} {simulated}judgments"
         text = f"{campaign.corpus}: the campaign {campaign} is finished, with {count}."

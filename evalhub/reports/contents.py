@@ -46,7 +46,9 @@ def _name(entry: Any) -> str:
     return f"{entry['system']}@{entry['version']}"
 
 
-def _verdict(cell: Cell) -> str | None:
+def _verdict(entry: Entry, cell: Cell) -> str | None:
+    if (verdict := entry["verdict"]) and verdict["is_human"]:
+        return f"{_CHANGES[verdict['change']]}, by the judges' {verdict['measure']}"
     words = _CHANGES.get(cell["change"] or "")
     return (
         f"{words}, {only_on(cell['few_documents'])}" if words and cell["few_documents"] else words
@@ -67,11 +69,13 @@ class CorpusContents:
     def _leaderboard(self) -> Section:
         board = results.leaderboard(self.corpus, newest=True, test_all=False)
         label = self.metric.label
+        is_judged = any(entry["judged"] for entry in board["systems"])
+        ranked_by = f"the judges' {board['criterion']}" if is_judged else label
         lower = [one.label for one in self.metrics.values() if not one.higher_is_better]
         directions = f"For {', '.join(lower)} lower is better. " if lower else ""
         explanation = (
-            f"Each system's newest version, best first by {label}, whose true score is very "
-            f"likely between low and high. {_CLUSTERS} {directions}"
+            f"Each system's newest version, best first by {ranked_by}. The true {label} is very "
+            f"likely between low and high. {_CLUSTERS} {board['reason']} {directions}"
             f"{label}: {self.metric.description}"
         )
         labels = [metric.label for metric in self.metrics.values()]
@@ -109,7 +113,7 @@ class CorpusContents:
                         one["date"],
                         cell["score"],
                         cell["delta"],
-                        _verdict(cell),
+                        _verdict(one, cell),
                         one["note"],
                     ]
                     for one, cell in cells

@@ -23,17 +23,15 @@ Line = tuple[str, str]
 def state_of(contents: CorpusContents) -> dict[str, Any]:
     """What a later report is compared with."""
     corpus = contents.corpus
-    metric = contents.metric.name
     return {
-        "verdicts": {str(x["submission"]): _verdict(x, metric) for x in contents.board["systems"]},
+        "verdicts": {str(x["submission"]): _verdict(x) for x in contents.board["systems"]},
         "revision": corpus.revision,
         "judgments": sum(map(judgment_count, corpus.campaigns.all())),
     }
 
 
-def _verdict(entry: Entry, metric: str) -> str | None:
-    cell = entry["scores"].get(metric)
-    return cell["change"] if cell else None
+def _verdict(entry: Entry) -> str | None:
+    return entry["verdict"]["change"] if entry["verdict"] else None
 
 
 def news(contents: CorpusContents, before: dict[str, Any] | None) -> Iterator[Line]:

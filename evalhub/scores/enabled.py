@@ -6,14 +6,13 @@ from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
 from evalhub.metrics import catalogue
 from evalhub.scores import imported
+from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import ImportedMetric
 from evalhub.systems import glossaries
 from scoring import InputError, Metric, Options
 from scoring.metrics.chrf import Chrf
 from scoring.metrics.declarations import Reads
 from scoring.stats import units
-
-DEFAULT_METRIC = Chrf.name
 
 
 class EnabledMetrics:
@@ -29,18 +28,21 @@ class EnabledMetrics:
             metric = catalogue.create(row, options)
             if metric and (self.glossary or Reads.GLOSSARY not in metric.reads):
                 self.computed[name] = metric
+        self.fitted = {name: Fitted(row) for name, row in self.rows.items() if row.is_fitted}
 
     def metrics(self) -> dict[str, Metric]:
-        return self.computed | {row.name: imported.metric_of(row) for row in self._imports}
+        imports = {row.name: imported.metric_of(row) for row in self._imports}
+        return self.computed | imports | self.fitted
 
-    def named(self, name: str | None) -> Metric:
-        """With no name it is chrF or, where that can have no scores, the first that can."""
+    def usable(self) -> dict[str, Metric]:
+        """Those that can have scores here."""
+        inputs = self.current_inputs()
+        return {name: metric for name, metric in self.metrics().items() if name in inputs}
+
+    def named(self, name: str) -> Metric:
         metrics = self.metrics()
-        if not metrics and name in (None, "", DEFAULT_METRIC):
+        if not metrics and name == Chrf.name:
             return Chrf()  # so that pages open, with no scores
-        if not name:
-            names = [metric.name for metric in self.computable()] or list(metrics)
-            return metrics[DEFAULT_METRIC if DEFAULT_METRIC in names else names[0]]
         if name.lower() not in metrics:
             known = ", ".join(metrics)
             raise InputError(f"{self.corpus} has no metric {name!r}. Choose from: {known}.")
@@ -58,15 +60,22 @@ class EnabledMetrics:
         }
         return next((text for text in Reads if text in metric.reads and not has[text]), "")
 
+    @cached_property
     def computed_inputs(self) -> dict[str, str]:
         return {metric.name: self._inputs(metric) for metric in self.computable()}
 
+    @cached_property
     def imported_inputs(self) -> dict[str, str]:
         return imported.inputs_by_name(self.corpus, self._imports, self.corpus.exclusion_digest)
 
     def current_inputs(self) -> dict[str, str]:
-        """With the imported metrics, whose scores stand until a reference they read changes."""
-        return self.computed_inputs() | self.imported_inputs()
+        """With the imported and the fitted metrics."""
+        inputs = self.computed_inputs | self.imported_inputs
+        return inputs | {
+            name: metric.inputs(self.corpus, inputs)
+            for name, metric in self.fitted.items()
+            if not metric.lacking(inputs)
+        }
 
     @cached_property
     def _imports(self) -> list[ImportedMetric]:

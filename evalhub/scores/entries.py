@@ -28,6 +28,24 @@ class Cell(TypedDict):
     few_documents: int
 
 
+class Verdict(TypedDict):
+    """On a version, against the previous one."""
+
+    change: Outcome
+    sentence: str
+    measure: str
+    """The metric or criterion that it goes by."""
+    is_human: bool
+    contrary: list[str]
+    """The metrics and criteria that find a significant change the other way."""
+
+
+class JudgedScore(TypedDict):
+    score: float
+    low: float | None
+    high: float | None
+
+
 class Entry(TypedDict):
     submission: int
     system_id: int
@@ -43,6 +61,9 @@ class Entry(TypedDict):
     untranslated: bool
     warnings: list[str]
     scores: dict[str, Cell]
+    judged: JudgedScore | None
+    """By the `criterion`, if there is one."""
+    verdict: Verdict | None
 
 
 class Measure(TypedDict):
@@ -60,6 +81,10 @@ class Results(TypedDict):
     has_references: bool
     domain: str
     metric: str
+    criterion: str
+    """If ranks and verdicts go by people, where they have judged."""
+    reason: str
+    """Why that is the primary measure. Empty if a metric was asked for."""
     measures: dict[str, Measure]
     verdicts: list[str]
     """For each system, whether its newest version beats the one before."""

@@ -1,45 +1,33 @@
 """Scores made elsewhere, such as COMET's. Once stored they are read like any metric's."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from copy import copy
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 
 from evalhub.core.edits import edit, locked
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
+from evalhub.metrics.models import FITTED, ProjectMetric
+from evalhub.scores.given import GivenMetric, digits_for, store_values
 from evalhub.scores.models import ImportedMetric, Score
 from evalhub.scores.statistics import segment_statistics
-from evalhub.scores.writer import ScoreWriter
 from evalhub.systems.models import Submission
-from scoring import Batch, InputError, Metric, TestSet
+from scoring import TestSet
 from scoring.arrays import Array
-from scoring.evaluation import exclusion_note, gaps_note
 from scoring.metrics.declarations import Reads
 from scoring.stats import units
-from scoring.stats.means import Mean
 
 
-class Imported(Mean, Metric):
-    """The mean of the segments' scores, on the scale they came in."""
-
+class Imported(GivenMetric):
     description = "Imported for each segment, and averaged."
-    reads: Collection[str] = ()
-    scale: tuple[float, float] | None = None
-
-    def __init__(self, name: str, higher_is_better: bool = True) -> None:
-        Metric.__init__(self)
-        self.name = self.label = name
-        self.higher_is_better = higher_is_better
 
     def signature(self, nrefs: str) -> str:
         return f"imported:{self.name}|mean:segments"
-
-    def statistics(self, batch: Batch) -> Array:
-        raise InputError(f"{self.name} is not computed by EvalHub. Import its scores.")
 
 
 def metric_of(row: ImportedMetric) -> Imported:
@@ -48,7 +36,7 @@ def metric_of(row: ImportedMetric) -> Imported:
         metric.reads = (Reads.REFERENCE,)
     if row.lowest is not None and row.highest is not None:
         metric.scale = _scale(row.lowest, row.highest)
-        metric.digits = _digits(max(abs(row.lowest), abs(row.highest)))
+        metric.digits = digits_for(max(abs(row.lowest), abs(row.highest)))
     return metric
 
 
@@ -56,13 +44,6 @@ def _scale(lowest: float, highest: float) -> tuple[float, float]:
     """The whole numbers around them, from 0 unless a score is negative."""
     low = min(math.floor(lowest), 0)
     return low, max(math.ceil(highest), low + 1)
-
-
-def _digits(largest: float) -> int:
-    """As fine as two decimals are out of 100, so four for a scale of 0 to 1."""
-    if not largest:
-        return Metric.digits
-    return int(np.clip(4 - math.ceil(math.log10(largest)), 0, 8))
 
 
 def inputs_by_name(
@@ -86,10 +67,23 @@ def inputs_by_name(
 
 def replace(submission: Submission, row: ImportedMetric, values: Array, testset: TestSet) -> None:
     """`values` has a score or NaN for each segment. Needs a transaction."""
-    submission.scores.filter(metric=row.name).delete()
+    forget(submission.scores.all(), row)
     inputs = inputs_by_name(submission.corpus, [row], "")[row.name]
-    _store(submission, row.name, inputs, values, testset, np.zeros(len(values), bool))
+    store_values(
+        submission, Imported(row.name), inputs, values, testset, np.zeros(len(values), bool)
+    )
     follow_exclusions(submission)
+
+
+def forget(scores: QuerySet[Score], row: ImportedMetric) -> None:
+    """Deletes those of the metric, and those that fitted metrics made of them. Their `inputs`
+    would not tell, since an import leaves its own as they were."""
+    scores.filter(metric__in=[row.name, *fitted_from(row)]).delete()
+
+
+def fitted_from(row: ImportedMetric) -> list[str]:
+    fitted = ProjectMetric.objects.filter(project=row.corpus.project_id, kind=FITTED)
+    return [one.name for one in fitted if row.name in one.fit["model"]["metrics"]]
 
 
 def values_of(submission: Submission, name: str) -> Array | None:
@@ -136,30 +130,4 @@ def follow_exclusions(submission: Submission) -> None:
             testset = as_testset(corpus)
             rows = corpus.imported_metrics.filter(name=name)
             inputs = inputs_by_name(corpus, rows, corpus.exclusion_digest)[name]
-            _store(submission, name, inputs, values, testset, testset.excluded)
-
-
-def _store(
-    submission: Submission, name: str, inputs: str, values: Array, stored: TestSet, excluded: Array
-) -> None:
-    gaps = np.isnan(values) & ~excluded
-    scored = ~gaps & ~excluded
-    notes = [exclusion_note(int(excluded.sum()), stored.size)] if excluded.any() else []
-    if gaps.any():
-        notes.append(gaps_note(name))
-    score = Score.objects.create(
-        submission=submission,
-        metric=name,
-        inputs=inputs,
-        signature=Imported(name).signature(""),
-        notes=notes,
-        coverage=fingerprint(*np.flatnonzero(gaps)) if gaps.any() else "",
-    )
-    # Every segment with a score counts, with a reference or without.
-    draft = ScoreWriter(score, Imported(name), stored, units.scopes_of(stored, scored))
-    for positions in stored.batches:
-        statistics = np.column_stack(
-            [np.where(scored[positions], values[positions], 0), scored[positions]]
-        )
-        draft.add(positions, statistics, scored[positions])
-    draft.publish()
+            store_values(submission, Imported(name), inputs, values, testset, testset.excluded)

@@ -23,6 +23,9 @@ from scoring import InputError, Metric
 VERSIONS_SHOWN = 4
 ROWS_A_PAGE = 50
 VERDICTS_SHOWN = 25
+COLUMNS_SHOWN = 5
+_USUAL_COLUMNS = ("chrf", "bleu", "ter", "terms", "ltv-f")
+_RARE_COLUMNS = ("chrf++", "ltv-p", "ltv-r")
 
 
 def leaderboard(request: Request, corpus: int) -> HttpResponse:
@@ -137,23 +140,40 @@ def _table_context(
     """`shown` are those of the `rows` that this page has. Only the chosen metric is tested."""
     found = table.results(shown, test_all=False)
     cells = [(name, cell) for entry in found["systems"] for name, cell in entry["scores"].items()]
-    scored = {name for name, _ in cells} | {table.metric.name}
     return _filters(request, table.corpus, table.metrics, table.metric) | {
         "results": found,
-        "verdicts": _verdicts(table, rows),
+        "criterion": table.criterion,
+        "verdicts": _verdicts(request, table, rows),
         "signatures": {name: cell["signature"] for name, cell in cells if not cell["stale"]},
-        "columns": {name: metric for name, metric in table.metrics.items() if name in scored},
+        "columns": _columns(request, table, {name for name, _ in cells}),
         "stale": services.metrics_behind(table.corpus, rows),
     }
 
 
-def _verdicts(table: ScoreTable, rows: list[Submission]) -> list[verdicts.Verdict]:
+def _columns(request: Request, table: ScoreTable, scored: set[str]) -> dict[str, Metric]:
+    """Those that were ticked or, until some are, the project's own and then the usual ones."""
+    wanted = request.GET.getlist("column")
+    if not wanted:
+        own = [name for name in table.metrics if name not in _USUAL_COLUMNS + _RARE_COLUMNS]
+        wanted = [name for name in [table.metric.name, *own, *_USUAL_COLUMNS] if name in scored]
+        wanted = list(dict.fromkeys(wanted))[:COLUMNS_SHOWN]
+    shown = {table.metric.name, *wanted}
+    return {name: metric for name, metric in table.metrics.items() if name in shown}
+
+
+def _verdicts(
+    request: Request, table: ScoreTable, rows: list[Submission]
+) -> list[tuple[str, str, str]]:
     """On the systems that changed last, whichever page their newest versions are on."""
     changed = [x for x in table.submissions if x.pk in table.newest and x.pk in table.previous]
     latest = set(changed[-VERDICTS_SHOWN:])
     metric = [table.metric.name]
-    entries = table.entries([one for one in rows if one in latest], metric, tested=metric)
-    return verdicts.on_newest(entries, table.metric)
+    asked = request.GET.get("metric", "")
+    return [
+        (verdict["change"], verdict["sentence"], verdicts.comparison_query(entry, asked))
+        for entry in table.entries([one for one in rows if one in latest], metric, tested=metric)
+        if (verdict := entry["verdict"])
+    ]
 
 
 def _choices(request: Request, corpus: Corpus) -> dict[str, Any]:

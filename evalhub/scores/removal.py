@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 
 from evalhub.core.deleting import Deletion, Rows, cascade_from
 from evalhub.metrics.models import IMPORTED, Choice, ProjectMetric
+from evalhub.scores.imported import fitted_from
 from evalhub.scores.models import ImportedMetric, Score
 
 
@@ -22,4 +23,5 @@ class MetricRemoval(Deletion):
             metric.delete()
 
     def _scores(self) -> QuerySet[Score]:
-        return Score.objects.filter(submission__corpus=self.row.corpus_id, metric=self.row.name)
+        names = [self.row.name, *fitted_from(self.row)]
+        return Score.objects.filter(submission__corpus=self.row.corpus_id, metric__in=names)

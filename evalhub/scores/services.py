@@ -1,7 +1,10 @@
 from collections.abc import Collection, Iterable
+from copy import copy
 
+from django.db import transaction
 from django.db.models import Count, Q
 
+from evalhub.core.edits import locked
 from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora import exclusions
 from evalhub.corpora.exclusions import ExclusionChange
@@ -9,9 +12,11 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.metrics.models import Choice, ProjectMetric
+from evalhub.scores import fitted
 from evalhub.scores.enabled import EnabledMetrics, glossary_version
 from evalhub.scores.imported import behind_exclusions
 from evalhub.scores.models import Score
+from evalhub.scores.primary import measure_named, primary_of
 from evalhub.systems import glossaries
 from evalhub.systems.models import GlossaryEntry, Submission
 from evalhub.systems.services import submissions_of
@@ -38,12 +43,13 @@ def metrics_for(corpus: Corpus, options: Options | None = None) -> dict[str, Met
 
 
 def metric_named(corpus: Corpus, name: str | None) -> Metric:
-    return EnabledMetrics(corpus).named(name)
+    """Without a name, the primary one, or that which serves beside a primary criterion."""
+    return measure_named(EnabledMetrics(corpus), name).metric
 
 
 def computed_inputs(corpus: Corpus) -> dict[str, str]:
     """For each metric that EvalHub computes, the `inputs` of a current score. No text is read."""
-    return EnabledMetrics(corpus).computed_inputs()
+    return EnabledMetrics(corpus).computed_inputs
 
 
 def current_inputs(corpus: Corpus) -> dict[str, str]:
@@ -66,7 +72,7 @@ def metrics_behind(corpus: Corpus, submissions: Iterable[Submission]) -> list[Me
     """Those that EvalHub computes, and by which any of them has a stale score or none."""
     submissions = set(submissions)
     enabled = EnabledMetrics(corpus)
-    wanted = enabled.computed_inputs().values()
+    wanted = enabled.computed_inputs.values()
     scores = Score.objects.filter(submission__in=submissions, inputs__in=wanted, complete=True)
     counts = dict(scores.order_by().values_list("metric").annotate(Count("pk")))
     return [one for one in enabled.computable() if counts.get(one.name, 0) < len(submissions)]
@@ -83,15 +89,39 @@ def queue_scoring(
     costly: Collection[str] | None = None,
 ) -> list[Job]:
     """A job for each of the submissions, by default all, that is not up to date, and one more for
-    each costly metric that it lacks. `costly` names those that may run, if not all may."""
+    each costly metric that it lacks. `costly` names those that may run, if not all may;
+    an empty name is the primary one."""
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
     enabled = EnabledMetrics(corpus)
-    metrics = [
-        metric
-        for metric in enabled.computable()
-        if metric.cost == Cost.FREE or costly is None or metric.name in costly
-    ]
-    return _queue_stale(enabled, metrics, submissions, _to_check(corpus, submissions))
+    metrics = enabled.computable()
+    if costly is not None:
+        names = _with_their_inputs(enabled, costly)
+        metrics = [one for one in metrics if one.cost == Cost.FREE or one.name in names]
+    to_check = _to_check(corpus, submissions) | fitted_behind(enabled).keys()
+    return _queue_stale(enabled, metrics, submissions, to_check)
+
+
+def _with_their_inputs(enabled: EnabledMetrics, names: Collection[str]) -> set[str]:
+    found = {name or primary_of(enabled).metric.name for name in names}
+    for name in found & enabled.fitted.keys():
+        found.update(enabled.fitted[name].model.metrics)
+    return found
+
+
+def fitted_behind(enabled: EnabledMetrics) -> dict[int, list[fitted.Fitted]]:
+    return fitted.behind(enabled.corpus, enabled.fitted, enabled.current_inputs())
+
+
+def score_by_fitted(submission: Submission) -> None:
+    """After any other score of it has been stored."""
+    if not EnabledMetrics(submission.corpus).fitted:
+        return
+    with transaction.atomic():
+        # Locked against corrections, imports and the submission's other jobs.
+        submission.corpus = locked(copy(submission.corpus))
+        enabled = EnabledMetrics(submission.corpus)
+        for metric in fitted_behind(enabled).get(submission.pk, []):
+            fitted.score(submission, metric, enabled.metrics(), enabled.current_inputs())
 
 
 def queue_free_scoring(corpus: Corpus) -> list[Job]:
@@ -108,7 +138,7 @@ def queue_metric(corpus: Corpus, name: str) -> list[Job]:
     """The same for one metric, which starts no other's costly work."""
     enabled = EnabledMetrics(corpus)
     metrics = [metric for metric in enabled.computable() if metric.name == name]
-    return _queue_stale(enabled, metrics, list(submissions_of(corpus)), set())
+    return _queue_stale(enabled, metrics, list(submissions_of(corpus)), set(fitted_behind(enabled)))
 
 
 def _queue_stale(

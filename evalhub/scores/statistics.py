@@ -10,6 +10,7 @@ from evalhub.core.bulk import InArray, copy_rows
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.scores.models import Score, StatisticsBlock
+from scoring import Metric
 from scoring.arrays import Array
 
 SIZE = StatisticsBlock.SIZE
@@ -111,5 +112,20 @@ def write_patched_blocks(score: Score, earlier: Score, ranks: Array, rows: Array
 
 def segment_statistics(score: Score, corpus: Corpus) -> Array:
     """In the corpus's order. The last column marks the segments that have a score."""
-    places = np.argsort(np.argsort(document_numbers(corpus), kind="stable"))
-    return rows_at([score.pk], places)[score.pk]
+    return rows_at([score.pk], _ranks_of_segments(corpus))[score.pk]
+
+
+def segment_scores(score: Score, metric: Metric, corpus: Corpus) -> Array:
+    """In the corpus's order, with NaN for a segment that has none."""
+    in_document_order = []
+    for start in range(0, corpus.segment_count, SIZE * _BLOCKS_AT_ONCE):
+        ranks = np.arange(start, min(start + SIZE * _BLOCKS_AT_ONCE, corpus.segment_count))
+        rows = rows_at([score.pk], ranks)[score.pk]
+        known = (rows[:, -1] > 0) & metric.defined(rows[:, :-1])
+        in_document_order.append(np.where(known, metric.segment_score(rows[:, :-1]), np.nan))
+    return np.asarray(np.concatenate(in_document_order)[_ranks_of_segments(corpus)])
+
+
+def _ranks_of_segments(corpus: Corpus) -> Array:
+    """Each segment's place in document order."""
+    return np.argsort(np.argsort(document_numbers(corpus), kind="stable"))

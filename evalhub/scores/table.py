@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 
@@ -10,17 +10,22 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import check_domain
 from evalhub.scores import significance, verdicts
 from evalhub.scores.enabled import EnabledMetrics
-from evalhub.scores.entries import Cell, Entry, Results, measures_of
+from evalhub.scores.entries import Cell, Entry, Outcome, Results, measures_of
+from evalhub.scores.fitted import Fitted
 from evalhub.scores.imported import Imported
+from evalhub.scores.judged import JudgedFindings, JudgedPlace, findings_on
 from evalhub.scores.models import Total
 from evalhub.scores.pairing import cover_the_same, segments_to_cover
+from evalhub.scores.primary import measure_named
 from evalhub.scores.significance import PairedTest, TotalPair
+from evalhub.scores.verdicts import Evidence
 from evalhub.systems import glossaries
 from evalhub.systems.models import Submission
 from scoring.stats.units import few_documents_note
 
 _IS_REFERENCE = "This translation is also a reference, so its scores say nothing and have no rank."
 _EQUALS_REFERENCE = "This output has the very text of a reference. Is one of them the wrong file?"
+_OPPOSITES: dict[str, Outcome] = {"better": "worse", "worse": "better"}
 
 
 class Place(NamedTuple):
@@ -31,7 +36,8 @@ class Place(NamedTuple):
 class ScoreTable:
     """A row for each submission, oldest first. A cell holds the current total, or else the latest.
 
-    `metric` is the one that ranks and verdicts go by.
+    Ranks and verdicts go by `metric`, which by default is the primary one. If a `criterion` is
+    primary, they go by that wherever people have judged.
     """
 
     def __init__(
@@ -43,7 +49,8 @@ class ScoreTable:
         self.submissions = list(submissions)
         enabled = EnabledMetrics(corpus)
         self.metrics = enabled.metrics()
-        self.metric = enabled.named(metric)
+        self.metric, self.reason, criterion = measure_named(enabled, metric)
+        self.criterion = "" if domain else criterion  # judges' changes are not tested by domain
         self.previous: dict[int, Submission] = {}
         latest: dict[int, Submission] = {}
         for submission in self.submissions:
@@ -64,15 +71,39 @@ class ScoreTable:
         if only_newest:
             rows = [one for one in rows if one.pk in self.newest]
         self.read(rows, [self.metric.name])
+        if judged := [one for one in rows if one.pk in self._judged_places]:
+            self._place_by_judges(judged)
+        else:
+            self._place_by_metric(rows, "newest" if only_newest else "all")
+        by_id = {one.pk: one for one in rows}
+        best_first = sorted(self._places, key=lambda pk: self._places[pk].rank)
+        return [by_id[pk] for pk in best_first] + [x for x in rows if x.pk not in self._places]
+
+    def _place_by_metric(self, rows: Sequence[Submission], board: str) -> None:
         totals = self._rankable(rows)
-        board = "newest" if only_newest else "all"
         if standing := significance.standing(self.corpus, self.metric, totals, board):
             if not cover_the_same(totals):
                 self._notes.append(f"Ranks go by the {standing.segments:,} segments that all have.")
             self._place(totals, standing)
-        by_id = {one.pk: one for one in rows}
-        best_first = sorted(self._places, key=lambda pk: self._places[pk].rank)
-        return [by_id[pk] for pk in best_first] + [x for x in rows if x.pk not in self._places]
+
+    def _place_by_judges(self, rows: Sequence[Submission]) -> None:
+        """Their ranks and clusters, numbered again for these rows."""
+        places = {one.pk: self._judged_places[one.pk] for one in rows}
+        ranks = sorted(place.rank for place in places.values())
+        clusters = sorted({place.cluster for place in places.values()})
+        for pk, place in places.items():
+            self._places[pk] = Place(ranks.index(place.rank) + 1, clusters.index(place.cluster) + 1)
+        self._notes.append(
+            f"Ranks go by the judges' {self.criterion}, so only the judged have one."
+        )
+
+    @cached_property
+    def _judged(self) -> JudgedFindings:
+        return findings_on(self.corpus, wait=bool(self.criterion))
+
+    @property
+    def _judged_places(self) -> dict[int, JudgedPlace]:
+        return self._judged.places.get(self.criterion, {}) if self.criterion else {}
 
     def _rankable(self, rows: Sequence[Submission]) -> list[Total]:
         eligible = [one for one in rows if not (one.untranslated or self._is_reference(one))]
@@ -101,8 +132,10 @@ class ScoreTable:
             "has_references": self.corpus.has_references,
             "domain": self.domain,
             "metric": self.metric.name,
+            "criterion": self.criterion,
+            "reason": self.reason,
             "measures": measures_of(self.metrics),
-            "verdicts": [one.sentence for one in verdicts.on_newest(entries, self.metric)],
+            "verdicts": [one["sentence"] for one in verdicts.on_newest(entries)],
             "resampled": current[0].resampled if current else None,
             "notes": self._notes_on(current),
             "systems": entries,
@@ -118,18 +151,90 @@ class ScoreTable:
                 notes.append(
                     f"{name} is stale. Import it again, or say that it reads no reference."
                 )
+        for (_, name), total in self._totals.items():
+            if isinstance(metric := self.metrics[name], Fitted) and not (
+                total and self._is_current(total)
+            ):
+                notes.append(f"{name} needs current scores by: {', '.join(metric.model.metrics)}.")
         return list(dict.fromkeys(notes + self._notes))
 
     def entries(
         self, rows: Sequence[Submission], shown: Collection[str], tested: Collection[str] = ()
     ) -> list[Entry]:
         """With the scores of the metrics `shown`. A change that is not tested has no verdict."""
+        self._read_with_previous(rows, shown)
+        self._test(self._with_previous(one, name) for one in rows for name in tested)
+        entries = [self._entry(one, shown) for one in rows]
+        if self.metric.name in tested:
+            self._add_verdicts(dict(zip(rows, entries, strict=True)))
+        return entries
+
+    def _read_with_previous(self, rows: Sequence[Submission], metrics: Collection[str]) -> None:
         before = [self.previous[one.pk] for one in rows if one.pk in self.previous]
-        self.read([*rows, *before], shown)
-        pairs = (self._with_previous(one, name) for one in rows for name in tested)
+        self.read([*rows, *before], metrics)
+
+    def _test(self, pairs: Iterable[TotalPair | None]) -> None:
         untested = [pair for pair in pairs if pair and pair not in self._tests]
         self._tests |= significance.tests(self.corpus, self.metrics, untested)
-        return [self._entry(one, shown) for one in rows]
+
+    def _add_verdicts(self, entries: dict[Submission, Entry]) -> None:
+        """Only a significant change can be contradicted, so only for those are others asked."""
+        rows = [one for one in entries if one.pk in self.previous]
+        opposites = {}
+        for one in rows:
+            evidence = self._evidence(one, [self.metric.name], with_judges=bool(self.criterion))
+            lead = verdicts.leading(evidence, self.metric.name, self.criterion)
+            if lead and lead.change in _OPPOSITES:
+                opposites[one] = _OPPOSITES[lead.change]
+        self._read_with_previous(list(opposites), self.metrics)
+        self._test(
+            self._with_previous(one, name)
+            for one, opposite in opposites.items()
+            for name in self.metrics
+            if self.may_be(one, name, opposite)
+        )
+        for one in rows:
+            evidence = self._evidence(one, self.metrics, bool(self.criterion) or one in opposites)
+            old = self.previous[one.pk].version
+            entries[one]["verdict"] = verdicts.verdict_on(
+                one.version, old, evidence, self.metric.name, self.criterion
+            )
+
+    def _evidence(
+        self, submission: Submission, metrics: Iterable[str], with_judges: bool
+    ) -> list[Evidence]:
+        """Against the previous version, by those of the metrics that have been tested."""
+        found = []
+        for name in metrics:
+            pair = self._with_previous(submission, name)
+            if pair and pair in self._tests:
+                found.append(Evidence.of_metric(self.metrics[name], self._outcome(pair)))
+        if with_judges and not self.domain:
+            previous = self.previous[submission.pk].version.label
+            found += self._judged.changes.get((submission.pk, previous), [])
+        return found
+
+    def may_be(self, submission: Submission, metric: str, change: Outcome) -> bool:
+        """Whether a test against the previous version could find that, by the totals read."""
+        pair = self._with_previous(submission, metric)
+        if pair is None:
+            return False
+        if not cover_the_same(pair):
+            return True
+        old, new = pair
+        has_gained = (new.value > old.value) == self.metrics[metric].higher_is_better
+        return new.value != old.value and has_gained == (change == "better")
+
+    def is_newest_worse_than(self, earlier: Submission) -> bool:
+        """Significantly, by `metric`. The newest version that has a score counts."""
+        self.read(self.submissions, [self.metric.name])
+        totals = (self._current(one, self.metric.name) for one in reversed(self.submissions))
+        old = self._current(earlier, self.metric.name)
+        new = next(filter(None, totals), None)
+        if not (old and new):
+            return False
+        self._test([(old, new)])
+        return (old, new) in self._tests and self._outcome((old, new))["change"] == "worse"
 
     def read(self, rows: Sequence[Submission], metrics: Collection[str]) -> None:
         """The totals that have not been read yet, in one query."""
@@ -205,6 +310,8 @@ class ScoreTable:
             "untranslated": submission.untranslated,
             "warnings": self._warnings(submission, totals),
             "scores": {total.score.metric: self._cell(submission, total) for total in totals},
+            "judged": judged.score if (judged := self._judged_places.get(submission.pk)) else None,
+            "verdict": None,
         }
 
     @cached_property
@@ -233,11 +340,13 @@ class ScoreTable:
 
     def _add_change(self, cell: Cell, pair: TotalPair) -> None:
         old, new = pair
-        if test := self._tests.get(pair):
-            higher_is_better = self.metrics[new.score.metric].higher_is_better
-            cell["delta"] = test.delta
-            cell["p_value"] = test.p_value
-            cell["change"] = verdicts.change_of(test.delta, test.p_value, higher_is_better)
-            cell["few_documents"] = test.few_documents
+        if pair in self._tests:
+            cell.update(self._outcome(pair))
         elif cover_the_same(pair):
             cell["delta"] = new.value - old.value
+
+    def _outcome(self, pair: TotalPair) -> Any:
+        test = self._tests[pair]
+        higher_is_better = self.metrics[pair[1].score.metric].higher_is_better
+        change = verdicts.change_of(test.delta, test.p_value, higher_is_better)
+        return {**test._asdict(), "change": change}

@@ -22,6 +22,7 @@ from evalhub.scores.services import (
     glossary_of,
     metrics_for,
     part_of,
+    score_by_fitted,
 )
 from evalhub.scores.writer import ScoreWriter
 from evalhub.systems.inspections import Inspection, output_of
@@ -45,6 +46,7 @@ def score_submission(report: Progress, submission: int, part: str = "") -> Failu
             locks.enter_context(advisory_lock(f"score {name}", submission))
         while not _bring_up_to_date(submission, parts, report, failures):
             failures.clear()
+    score_by_fitted(get_or_fail(Submission, submission))
     return failures
 
 

@@ -20,7 +20,7 @@ from evalhub.corpora.models import Corpus, Reference
 from evalhub.engines.models import Engine
 from evalhub.jobs.models import Job
 from evalhub.judging.models import Assignment, Campaign, Judge, JudgmentImport
-from evalhub.metrics.models import Choice, ProjectMetric
+from evalhub.metrics.models import Choice, PrimaryChoice, ProjectMetric
 from evalhub.rankers.models import FeatureColumn, Ranker, Ranking
 from evalhub.reports.models import Channel, Notice, Report
 from evalhub.schedules.models import Run, Schedule
@@ -127,6 +127,9 @@ def writes(ids):
         "reference-detail delete-reference judgmentimport-detail delete-import": ("manager", {}),
         "importedmetric-detail metric-direction delete-metric": ("manager", {"better": "lower"}),
         "projectmetric-list add-metric": ("manager", {"name": "n", "kind": "ter", **project}),
+        "primary-list choose-primary": ("manager", {"measure": "ter", **project}),
+        "fit-list": ("manager", {"name": "n", "on": judged, "label": "da", **project}),
+        "fit-metric": ("manager", {"name": "n", "on": judged, "label": "da"}),
         "projectmetric-enable": ("manager", {"corpora": ids[Corpus]}),
         "projectmetric-disable": ("manager", {"corpora": judged}),
         "projectmetric-detail remove-metric switch-metric": ("manager", {"disable": "ter"}),
@@ -199,7 +202,7 @@ def traces():
 def snapshot():
     models = [Project, Membership, User, Token, Corpus, System, Version, Submission, Job, Score]
     models += [Campaign, Judge, Assignment, Ranker, Ranking, FeatureColumn]
-    models += [Reference, ImportedMetric, JudgmentImport, ProjectMetric, Choice]
+    models += [Reference, ImportedMetric, JudgmentImport, ProjectMetric, Choice, PrimaryChoice]
     models += [Engine, Schedule, Run, Report, Channel, Notice]
     # A default metric is the same with a row or without, and gets one when its id is asked for.
     rows = {model: f"{model._meta.db_table} t" for model in models}
@@ -217,7 +220,7 @@ def attempts(client, ids):
     for name, entry in routes():
         if name != "admin:logout":
             rows = by_name | {"job": waiting.pk} if "cancel" in name else by_name
-            if "exclusions" in name:  # which needs a corpus of more than one segment
+            if "exclusions" in name or name == "fit-metric":  # which need the larger, judged corpus
                 rows = by_name | {"corpus": Campaign.objects.get(pk=ids[Campaign]).corpus_id}
             path = address(name, entry, rows, SECRET, SECRET)
             least, body = writes(ids).get(name, (None, {}))

@@ -136,6 +136,10 @@ def check_evaluations(walk, seen):
             seen["evaluations"] += 1
 
 
+def without_objections(verdict):
+    return re.sub(r"\), but .*", ").", verdict)
+
+
 def check_alerts(walk, pages, truths, settled, seen):
     """While scores are missing, the newest version that has one stands in for the newest."""
     possible = {text for truth in truths for text in truth.drops(standing=settled)}
@@ -145,7 +149,7 @@ def check_alerts(walk, pages, truths, settled, seen):
     shown = {one["text"] for one in notices if not one["outdated"]} | set(
         map(html.unescape, on_home)
     )
-    assert shown <= possible
+    assert set(map(without_objections, shown)) <= possible
     seen["alerts"] += len(shown)
 
 
@@ -154,7 +158,9 @@ def check_report(walk, truths, seen):
     run_jobs()
     report = walk.project.reports.first()
     told = {
-        text.removesuffix(" That still stands.") for tone, text in report.summary if tone == "worse"
+        without_objections(text.removesuffix(" That still stands."))
+        for tone, text in report.summary
+        if tone == "worse"
     }
     assert {x for truth in truths for x in truth.drops(standing=True)} <= told
     assert told <= {x for truth in truths for x in truth.drops()}

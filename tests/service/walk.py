@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalhub.calibration import services as calibration
 from evalhub.judging.models import JudgmentImport
+from evalhub.metrics import primary
 from evalhub.rankers import services as rankers
 from evalhub.rankers.recipes import Recipe
 from evalhub.reports import alerts
@@ -67,6 +68,7 @@ class Walk:
     def __init__(self, project, api, seed):
         self.project, self.api, self.random = project, api, random.Random(seed)
         self.records, self.serial = {}, 0
+        primary.choose(project, "chrf")  # which the truth is worked out for
         known = self.add_corpus()
         for label, share in enumerate(SHARES_OF_GOOD, 1):
             self.submit(known, f"a@{label}", self.output(share))

@@ -4,9 +4,17 @@ from argparse import Namespace
 
 from evalhub_client.cli.amending import confirm_and_delete
 from evalhub_client.cli.arguments import Commands, add_command, add_group, values_of
-from evalhub_client.cli.output import present, table
+from evalhub_client.cli.output import present, present_rows, table
 from evalhub_client.client import Client
-from evalhub_client.operations.metrics import ADD_METRIC
+from evalhub_client.figures import figure
+from evalhub_client.operations.metrics import ADD_METRIC, CHOOSE_PRIMARY, FIT_METRIC
+
+_AGREEMENTS = {
+    "within": "Within segments",
+    "difference": "Differences",
+    "segment": "All segments",
+    "order": "Versions in order",
+}
 
 
 def add_to(commands: Commands) -> None:
@@ -20,6 +28,14 @@ def add_to(commands: Commands) -> None:
         add_command(group, "disable", disable, "hide one's scores, and keep them", "name"),
     ):
         parser.add_argument("corpora", nargs="+", metavar="CORPUS")
+    summary = "learn one from a corpus's metrics and its judgments"
+    parser = add_command(
+        group, "fit", fit, summary, options=[x for x in FIT_METRIC if x.name != "on"]
+    )
+    parser.add_argument("--on", nargs="+", action="extend", required=True, metavar="CORPUS")
+    parser = add_command(group, "primary", primary, "show or choose what verdicts go by")
+    parser.add_argument("measure", nargs="?", help=CHOOSE_PRIMARY[0].help)
+    parser.add_argument("corpora", nargs="*", metavar="CORPUS", help="default: the project")
     parser = add_command(group, "remove", remove, "delete one, with all its scores", "name")
     parser.add_argument("--yes", action="store_true", help="do not ask")
 
@@ -47,6 +63,32 @@ def add(hub: Client, arguments: Namespace) -> None:
     if arguments.corpus:
         text = f"{name} is set up, and enabled on {', '.join(arguments.corpus)}."
     present(arguments, added, text)
+
+
+def fit(hub: Client, arguments: Namespace) -> None:
+    fitted = hub.fit_metric(on=arguments.on, **values_of(arguments))
+    assessment = fitted["assessment"]
+    rows = [
+        [name, *("" if found[key] is None else figure(found[key], 2) for key in _AGREEMENTS)]
+        for name, found in {fitted["name"]: assessment["fitted"], **assessment["single"]}.items()
+    ]
+    size = f"{assessment['translations']:,} translations in {assessment['documents']:,} documents"
+    lines = [fitted["summary"], "", f"Agreement with the judges, on {size}:"]
+    present(
+        arguments,
+        fitted,
+        lambda: "\n".join([*lines, table(["Metric", *_AGREEMENTS.values()], rows)]),
+    )
+
+
+def primary(hub: Client, arguments: Namespace) -> None:
+    if arguments.measure:
+        found = hub.choose_primary(arguments.measure, *arguments.corpora)
+    else:
+        found = hub.primary_measures()
+    present_rows(
+        arguments, "corpora", found, {"corpus": "Corpus", "measure": "Goes by", "reason": "Why"}
+    )
 
 
 def enable(hub: Client, arguments: Namespace) -> None:

@@ -45,6 +45,8 @@ def report(hub: Client, arguments: Namespace) -> None:
 
 def show(arguments: Namespace, found: Record) -> None:
     present(arguments, found, lambda: _as_text(found))
+    if found["reason"] and (found["criterion"] or found["metric"] != "chrf"):
+        say(found["reason"])
     say(*found["notes"])
     for entry in found["systems"]:
         say(*(f"{_name(entry)}: {warning}" for warning in entry["warnings"]))
@@ -70,15 +72,22 @@ def _as_text(found: Record) -> str:
             entry["rank"],
             entry["cluster"],
             f"{_name(entry)} (human)" if entry["human"] else _name(entry),
+            *([_judged(entry)] if found["criterion"] else []),
             *(_shown(found, entry, name) for name in metrics),
         ]
         for entry in found["systems"]
     ]
     labels = [found["measures"][name]["label"] for name in metrics]
+    if found["criterion"]:
+        labels.insert(0, f"Judges' {found['criterion']}")
     lines = [table(["Rank", "Cluster", "Version", *labels], rows), "", *found["verdicts"]]
     if found["resampled"]:
         lines.append(f"95% intervals and tests resample {found['resampled']}.")
     return "\n".join(lines)
+
+
+def _judged(entry: Record) -> str:
+    return with_interval(entry["judged"], 2) if entry["judged"] else ""
 
 
 def _shown(found: Record, entry: Record, metric: str) -> str:

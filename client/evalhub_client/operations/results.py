@@ -5,7 +5,7 @@ from evalhub_client.options import Option
 REPORT_FORMATS = ("html", "xlsx", "md", "tex")
 
 SCOPE = [
-    Option("metric", "What to rank by. By default chrf.", flags=["-m", "--metric"]),
+    Option("metric", "What to rank by. By default the primary measure.", flags=["-m", "--metric"]),
     Option("domain", "Score this domain alone."),
 ]
 LEADERBOARD = [
@@ -17,7 +17,9 @@ PAIR = [
     Option("old", required=True, positional=True, metavar="OLD", help="SYSTEM@VERSION"),
     Option("new", required=True, positional=True, metavar="NEW", help="SYSTEM@VERSION"),
     Option(
-        "metric", "For the verdict and the breakdowns. By default chrf.", flags=["-m", "--metric"]
+        "metric",
+        "For the verdict and the breakdowns. By default the primary measure.",
+        flags=["-m", "--metric"],
     ),
 ]
 

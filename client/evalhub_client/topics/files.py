@@ -91,9 +91,10 @@ class Files(Results):
 
     def import_scores(self, corpus: str, metric: str, file: File, **options: Any) -> Record:
         path = f"{self._corpus_path(corpus)}import-scores/?details=true"
-        return self._upload(
-            path, declared.IMPORT_SCORES, {"metric": metric, "file": file, **options}
-        )
+        values = {"metric": metric, "file": file, **options}
+        imported = self._upload(path, declared.IMPORT_SCORES, values)
+        self._await_scoring(self._corpus_path(corpus))
+        return imported
 
     def import_ranker_input(
         self, corpus: str, version: str, kind: str, file: File, **options: Any

@@ -6,10 +6,10 @@ from typing import Any
 from evalhub_client.api import Record
 from evalhub_client.operations import metrics as declared
 from evalhub_client.options import given
-from evalhub_client.session import Session
+from evalhub_client.topics.results import Results
 
 
-class Metrics(Session):
+class Metrics(Results):
     def metrics(self) -> list[Record]:
         """The project's, each with the names of the `corpora` that it is enabled on."""
         project = self.find()["project"]
@@ -24,13 +24,42 @@ class Metrics(Session):
     ) -> Record:
         """It is enabled on the `corpora`, and scores their versions."""
         values = given(declared.ADD_METRIC, {"name": name, "kind": kind, **options})
-        corpora = [corpora] if isinstance(corpora, str) else corpora
-        found = [self.find(corpus=corpus) for corpus in corpora]
-        values["project"] = (found[0] if found else self.find())["project"]
-        values["corpora"] = [one["corpus"] for one in found]
+        values["project"], values["corpora"] = self._project_of(corpora)
         added = self.api.post("project-metrics/", values, repeatable=True)
         self.wait(added.pop("jobs"))
-        return added | {"corpora": list(corpora)}
+        return added | {"corpora": [corpora] if isinstance(corpora, str) else list(corpora)}
+
+    def fit_metric(self, name: str, on: Sequence[str], label: str, **options: Any) -> Record:
+        """Learns one from those corpora's metrics and their judges' `label`, and scores them."""
+        project, corpora = self._project_of(on)
+        values = given(
+            declared.FIT_METRIC, {"name": name, "on": corpora, "label": label, **options}
+        )
+        for corpus in corpora:
+            self._catch_up(corpus)
+        self.wait([self.api.post("fits/", values | {"project": project}, repeatable=True)])
+        fitted = next(self.api.rows("project-metrics/", project=project, name=name.strip().lower()))
+        for corpus in fitted["corpora"]:
+            self._await_scoring(f"corpora/{corpus}/")
+        return {"name": fitted["name"], **fitted["fit"]}
+
+    def primary_measures(self) -> list[Record]:
+        """What each corpus goes by, and why."""
+        found: list[Record] = self.api.get("primary-measures/", project=self.find()["project"])
+        return found
+
+    def choose_primary(self, measure: str, *corpora: str) -> list[Record]:
+        """For the corpora or, with none, for the project. `auto` takes a choice back."""
+        project, numbers = self._project_of(corpora)
+        values = {"project": project, "measure": measure, "corpora": numbers}
+        found: list[Record] = self.api.post("primary-measures/", values, repeatable=True)
+        return [one for one in found if not corpora or one["corpus"] in corpora]
+
+    def _project_of(self, corpora: Sequence[str]) -> tuple[int, list[int]]:
+        """Its id, and theirs."""
+        names = [corpora] if isinstance(corpora, str) else corpora
+        found = [self.find(corpus=name) for name in names]
+        return (found[0] if found else self.find())["project"], [one["corpus"] for one in found]
 
     def enable_metric(self, name: str, *corpora: str) -> None:
         self._switch("enable", name, corpora)

@@ -154,10 +154,13 @@ def changes_between(corpus: Corpus, old: Submission, new: Submission) -> Iterato
     for campaign in [None, *corpus.campaigns.filter(changed_only=True)]:
         for table in tables_of(corpus, campaign):
             if change := _change(table, old, new):
-                title = f"{table.name} in {campaign}" if campaign else table.name
-                if table.simulated:
-                    title += " (simulated)"
+                title = title_of(table.name, campaign, table.simulated)
                 yield JudgedChange(title, table.name, change, table.mean.higher_is_better)
+
+
+def title_of(criterion: str, apart: Campaign | None, simulated: bool) -> str:
+    title = f"{criterion} in {apart}" if apart else criterion
+    return f"{title} (simulated)" if simulated else title
 
 
 def _result(table: RatingTable, submissions: list[Submission]) -> CriterionResult:
