@@ -1,78 +1,79 @@
-"""The API's paths. A command on a local home loads these, and none of the pages."""
+"""The API's paths. Views are named as text, so that a local command loads only those it calls."""
 
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from django.urls import Resolver404, ResolverMatch, URLPattern, URLResolver
+from django.urls.resolvers import RoutePattern
+from django.utils.module_loading import import_string
 from rest_framework.routers import SimpleRouter
 
-from evalhub.accounts import api as accounts
-from evalhub.calibration import api as calibration
-from evalhub.comparing import api as comparing
-from evalhub.corpora import api as corpora
-from evalhub.engines import api as engines
-from evalhub.exchange import api as exchange
-from evalhub.jobs import api as jobs
-from evalhub.judging import api as judging
-from evalhub.lookup import LookupViewSet
-from evalhub.metrics import api as metrics
-from evalhub.rankers import api as rankers
-from evalhub.reports import api as reports
-from evalhub.schedules import api as schedules
-from evalhub.scores import api as scores
-from evalhub.systems import api as systems
+
+class Endpoint(NamedTuple):
+    prefix: str
+    viewset: str
+    basename: str | None = None
 
 
-class CorpusViewSet(corpora.CorpusViewSet, exchange.CorpusFiles):
-    """Test sets."""
+ENDPOINTS = [
+    Endpoint("lookup", "lookup.LookupViewSet", "lookup"),
+    Endpoint("projects", "accounts.api.ProjectViewSet"),
+    Endpoint("members", "accounts.api.MemberViewSet"),
+    Endpoint("users", "accounts.api.UserViewSet"),
+    Endpoint("tokens", "accounts.api.TokenViewSet"),
+    Endpoint("jobs", "jobs.api.JobViewSet"),
+    Endpoint("corpora", "scores.api.CorpusResultsViewSet", "corpus-results"),
+    Endpoint("corpora", "judging.api.CorpusJudgmentsViewSet", "corpus-judging"),
+    Endpoint("corpora", "comparing.api.ComparisonViewSet", "corpus-comparing"),
+    Endpoint("corpora", "calibration.api.CalibrationViewSet", "corpus-calibration"),
+    Endpoint("corpora", "api_with_files.CorpusViewSet"),
+    Endpoint("references", "api_with_files.ReferenceViewSet"),
+    Endpoint("corrections", "corpora.api.CorrectionViewSet"),
+    Endpoint("systems", "systems.api.SystemViewSet"),
+    Endpoint("systems", "scores.api.SystemResultsViewSet", "system-results"),
+    Endpoint("versions", "systems.api.VersionViewSet"),
+    Endpoint("submissions", "scores.api.TermsViewSet", "terms"),
+    Endpoint("submissions", "api_with_files.SubmissionViewSet"),
+    Endpoint("campaigns", "judging.api.CampaignViewSet"),
+    Endpoint("judgment-imports", "judging.api.JudgmentImportViewSet"),
+    Endpoint("judges", "judging.api.JudgeViewSet"),
+    Endpoint("rankers", "rankers.api.RankerViewSet"),
+    Endpoint("rankers", "engines.api.RankerInputsViewSet", "ranker-inputs"),
+    Endpoint("evaluations", "rankers.api.EvaluationViewSet"),
+    Endpoint("rankings", "api_with_files.RankingViewSet"),
+    Endpoint("engines", "engines.api.EngineViewSet"),
+    Endpoint("schedules", "schedules.api.ScheduleViewSet"),
+    Endpoint("runs", "schedules.api.RunViewSet"),
+    Endpoint("reports", "reports.api.ReportViewSet"),
+    Endpoint("notices", "reports.api.NoticeViewSet"),
+    Endpoint("recipients", "reports.api.RecipientViewSet"),
+    Endpoint("changes", "accounts.api.ChangeViewSet"),
+    Endpoint("scores", "scores.api.ScoreViewSet"),
+    Endpoint("imported-metrics", "scores.api.ImportedMetricViewSet"),
+    Endpoint("project-metrics", "metrics.api.ProjectMetricViewSet"),
+    Endpoint("primary-measures", "metrics.api.PrimaryMeasureViewSet", "primary"),
+    Endpoint("fits", "calibration.api.FitViewSet", "fit"),
+    Endpoint("metrics", "scores.api.MetricViewSet", "metric"),
+]
 
 
-class ReferenceViewSet(corpora.ReferenceViewSet, exchange.ReferenceFiles):
-    """A corpus's reference translations."""
+def urlpatterns() -> list[URLPattern]:
+    return [pattern for endpoint in ENDPOINTS for pattern in _patterns_of(endpoint)]
 
 
-class SubmissionViewSet(systems.SubmissionViewSet, exchange.SubmissionFiles):
-    """What one version made of one corpus."""
+def resolve(route: str) -> ResolverMatch:
+    """Of a path such as `corpora/1/leaderboard/`."""
+    for endpoint in ENDPOINTS:
+        if route.startswith(f"{endpoint.prefix}/"):
+            with suppress(Resolver404):
+                return URLResolver(RoutePattern(""), _patterns_of(endpoint)).resolve(route)
+    raise Resolver404(route)
 
 
-class RankingViewSet(rankers.RankingViewSet, exchange.RankingFiles):
-    """What a ranker says of one version's documents."""
-
-
-api = SimpleRouter()
-api.register("lookup", LookupViewSet, "lookup")
-api.register("projects", accounts.ProjectViewSet)
-api.register("members", accounts.MemberViewSet)
-api.register("users", accounts.UserViewSet)
-api.register("tokens", accounts.TokenViewSet)
-api.register("jobs", jobs.JobViewSet)
-api.register("corpora", CorpusViewSet)
-api.register("corpora", scores.CorpusResultsViewSet, "corpus-results")
-api.register("references", ReferenceViewSet)
-api.register("corrections", corpora.CorrectionViewSet)
-api.register("systems", systems.SystemViewSet)
-api.register("systems", scores.SystemResultsViewSet, "system-results")
-api.register("versions", systems.VersionViewSet)
-api.register("submissions", SubmissionViewSet)
-api.register("submissions", scores.TermsViewSet, "terms")
-api.register("campaigns", judging.CampaignViewSet)
-api.register("judgment-imports", judging.JudgmentImportViewSet)
-api.register("judges", judging.JudgeViewSet)
-api.register("corpora", judging.CorpusJudgmentsViewSet, "corpus-judging")
-api.register("corpora", comparing.ComparisonViewSet, "corpus-comparing")
-api.register("corpora", calibration.CalibrationViewSet, "corpus-calibration")
-api.register("rankers", rankers.RankerViewSet)
-api.register("rankers", engines.RankerInputsViewSet, "ranker-inputs")
-api.register("evaluations", rankers.EvaluationViewSet)
-api.register("rankings", RankingViewSet)
-api.register("engines", engines.EngineViewSet)
-api.register("schedules", schedules.ScheduleViewSet)
-api.register("runs", schedules.RunViewSet)
-api.register("reports", reports.ReportViewSet)
-api.register("notices", reports.NoticeViewSet)
-api.register("recipients", reports.RecipientViewSet)
-api.register("changes", accounts.ChangeViewSet)
-api.register("scores", scores.ScoreViewSet)
-api.register("imported-metrics", scores.ImportedMetricViewSet)
-api.register("project-metrics", metrics.ProjectMetricViewSet)
-api.register("primary-measures", metrics.PrimaryMeasureViewSet, "primary")
-api.register("fits", calibration.FitViewSet, "fit")
-api.register("metrics", scores.MetricViewSet, "metric")
-
-urlpatterns = api.urls
+@cache
+def _patterns_of(endpoint: Endpoint) -> list[URLPattern]:
+    router = SimpleRouter()
+    viewset = import_string(f"evalhub.{endpoint.viewset}")
+    router.register(endpoint.prefix, viewset, endpoint.basename)
+    return list(router.urls)

@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from sesame.views import LoginView
 
+from evalhub import api
 from evalhub.api_docs import EmptyRequests
 from evalhub.core.console import site
 from evalhub.operations.health import health
@@ -15,7 +16,7 @@ urlpatterns = [
     path("healthz", health, name="health"),
     path("sign-in/", LoginView.as_view(), name="sign-in-link"),
     path("api/v1/", RedirectView.as_view(pattern_name="api-docs"), name="api-root"),
-    path("api/v1/", include("evalhub.api")),
+    path("api/v1/", include(api.urlpatterns())),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="docs-schema"), name="api-docs"),
     path(

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIRequest
-from django.urls import resolve
 from rest_framework.test import force_authenticate
 
+from evalhub import api
 from evalhub.accounts.models import User
 from evalhub.core.refusals import PAST_A_LIMIT
 from evalhub.jobs import services as jobs
@@ -31,7 +31,7 @@ class InProcess(Transport):
         route, _, query = path.partition("?")
         request = WSGIRequest(_environment(method, f"/api/v1/{route}", query, body))
         force_authenticate(request, self.operator)
-        view = resolve(f"/{route}", "evalhub.api")
+        view = api.resolve(route)
         try:
             reply = view.func(request, *view.args, **view.kwargs)
         except tuple(PAST_A_LIMIT) as error:

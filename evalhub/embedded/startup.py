@@ -1,5 +1,6 @@
 """Brings Django up on a running, migrated database."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ def application(migrate: bool = True, may_begin: bool = True) -> Iterator[None]:
         raise InputError("DATABASE_URL must look like postgresql://user:password@host/database.")
     with database():
         django.setup()
+        gc.freeze()  # or the next imports would set off a scan of all that has been loaded
         from evalhub.core.changes import Actor, acting
         from evalhub.core.validation import as_refusal
         from evalhub.embedded.permissions import close_earlier_files

@@ -1,4 +1,4 @@
-"""Uploads and downloads. `evalhub.api` puts each class on the path of what it makes or sends."""
+"""Uploads and downloads. `api_with_files` puts each class on the path of its records."""
 
 from itertools import chain, islice
 from typing import Any, cast
