@@ -10,12 +10,11 @@ import numpy as np
 from tabulate import tabulate
 
 import scoring
-from benchmarks.common import DATA
+from benchmarks.common import data_folder
 from scoring.arrays import Array
 from scoring.fitting import JudgedScores, assess, fit
 from scoring.fitting.assessment import FOLDS, agreement
 
-WMT23 = DATA / "wmt23"
 WINNER = "XCOMET-Ensemble"
 SIZES = (100, 500, 2000)
 REPEATS = 10
@@ -37,22 +36,25 @@ def scores_in(path: Path, systems: list[str]) -> Array:
 
 def load(pair: str) -> JudgedScores:
     outputs = {
-        path.stem: lines_of(path) for path in sorted((WMT23 / "system-outputs" / pair).iterdir())
+        path.stem: lines_of(path)
+        for path in sorted((data_folder() / "wmt23" / "system-outputs" / pair).iterdir())
     }
     systems = [name for name in outputs if "ref" not in name]
-    reference = lines_of(WMT23 / f"references/{pair}.refA.txt")
+    reference = lines_of(data_folder() / "wmt23" / f"references/{pair}.refA.txt")
     chrf = [scoring.score(outputs[name], [reference], "chrf").segment_scores() for name in systems]
     columns = {"chrF": np.concatenate(chrf)}
-    for path in sorted((WMT23 / "metric-scores" / pair).iterdir()):
+    for path in sorted((data_folder() / "wmt23" / "metric-scores" / pair).iterdir()):
         columns[path.name.rpartition("-")[0]] = scores_in(path, systems)
-    lengths = [len(line) for line in lines_of(WMT23 / f"sources/{pair}.txt")]
-    documents = np.unique(lines_of(WMT23 / f"documents/{pair}.docs"), return_inverse=True)[1]
+    lengths = [len(line) for line in lines_of(data_folder() / "wmt23" / f"sources/{pair}.txt")]
+    documents = np.unique(
+        lines_of(data_folder() / "wmt23" / f"documents/{pair}.docs"), return_inverse=True
+    )[1]
     segments = np.tile(np.arange(len(lengths)), len(systems))
     judged = JudgedScores(
         list(columns),
         np.column_stack(list(columns.values())),
         np.array(lengths)[segments],
-        scores_in(WMT23 / f"human-scores/{pair}.mqm.seg.score", systems),
+        scores_in(data_folder() / "wmt23" / f"human-scores/{pair}.mqm.seg.score", systems),
         documents[segments],
         segments,
         np.repeat(np.arange(len(systems)), len(lengths)),

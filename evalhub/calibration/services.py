@@ -31,8 +31,11 @@ class Estimate(TypedDict):
 
 
 def inputs_of(corpus: Corpus) -> str:
-    """A version that nobody is judging changes nothing, and so gets its estimate at once."""
-    return fingerprint(state_of_scores(corpus, entrants_of(corpus)), state_of(corpus).inputs)
+    """A version that nobody is judging changes nothing, and so gets its estimate at once. Nor does
+    a campaign until it has answers."""
+    entrants = list(entrants_of(corpus))
+    versions = [(one.pk, str(one.version), one.version.system.is_human) for one in entrants]
+    return fingerprint(state_of_scores(corpus, entrants), versions, state_of(corpus).answers)
 
 
 def informative_submissions(table: RatingTable) -> list[Submission]:

@@ -65,7 +65,7 @@ def corpus_file(corpus: Corpus, kind: str = "jsonl") -> Export:
 def translations_file(submission: Submission, kind: str = "text") -> Export:
     corpus = submission.corpus
     version = str(submission.version)
-    rows = _rows(corpus, [submission])
+    rows = _rows(corpus, [submission], with_references=False)
     name = f"{corpus} {version}"
     if kind == "text":
         return Export(name, "txt", writers.lines(row.translations[version] for row in rows))
@@ -155,17 +155,23 @@ def table(name: str, kind: str, headings: Sequence[str], rows: Iterable[Sequence
 
 
 def _details(
-    corpus: Corpus, submissions: list[Submission], scored: bool = False
+    corpus: Corpus,
+    submissions: list[Submission],
+    scored: bool = False,
+    with_references: bool = True,
 ) -> Iterator[SegmentDetail]:
     batches = segment_batches(corpus)
     return chain.from_iterable(
-        segment_details(corpus, batch, submissions, scored) for batch in batches
+        segment_details(corpus, batch, submissions, scored, with_references=with_references)
+        for batch in batches
     )
 
 
-def _rows(corpus: Corpus, submissions: list[Submission]) -> Iterator[Row]:
+def _rows(
+    corpus: Corpus, submissions: list[Submission], with_references: bool = True
+) -> Iterator[Row]:
     """Blocks of ten are not named, so that an import does not take them for real documents."""
-    for row in _details(corpus, submissions):
+    for row in _details(corpus, submissions, with_references=with_references):
         labels = row["document"] if corpus.documents_marked else "", row["domain"], row["key"]
         texts = row["source"], row["references"], row["translations"]
         yield Row(*texts, *labels, attributes=row["attributes"], excluded=row["excluded"])

@@ -70,16 +70,20 @@ def segment_details(
     scored: bool = True,
     *,
     metric: str = "",
+    with_references: bool = True,
 ) -> list[SegmentDetail]:
     """With the scores of one `metric`, or by default of all."""
     numbers = [segment.number for segment in segments]
     documents = documents_of(corpus, segments)
     references = {
-        ref.name: coded_texts_at(ref.texts.all(), numbers) for ref in corpus.references.all()
+        reference.name: coded_texts_at(reference.texts.all(), numbers)
+        for reference in (corpus.references.all() if with_references else ())
     }
     outputs = {str(sub.version): coded_texts_at(sub.texts.all(), numbers) for sub in submissions}
-    ranks = np.array([[documents[s.document_number].offset + s.place] for s in segments])
-    scores = _scores(corpus, submissions if scored else [], ranks, metric, of_segments=True)
+    scores: list[Scores] = [{} for _ in segments]
+    if scored:
+        ranks = np.array([[documents[s.document_number].offset + s.place] for s in segments])
+        scores = _scores(corpus, submissions, ranks, metric, of_segments=True)
     excluded = set()
     if corpus.exclusion_digest:
         excluded = set(
