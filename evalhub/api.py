@@ -58,7 +58,7 @@ ENDPOINTS = [
 ]
 
 
-def urlpatterns() -> list[URLPattern]:
+def urlpatterns() -> list[URLPattern | URLResolver]:
     return [pattern for endpoint in ENDPOINTS for pattern in _patterns_of(endpoint)]
 
 
@@ -72,7 +72,7 @@ def resolve(route: str) -> ResolverMatch:
 
 
 @cache
-def _patterns_of(endpoint: Endpoint) -> list[URLPattern]:
+def _patterns_of(endpoint: Endpoint) -> list[URLPattern | URLResolver]:
     router = SimpleRouter()
     viewset = import_string(f"evalhub.{endpoint.viewset}")
     router.register(endpoint.prefix, viewset, endpoint.basename)

@@ -40,7 +40,7 @@ def request_fit(
     for corpus in on:
         metrics.check_project(project, corpus)
         label = _criterion_named(corpus, label)
-        usable = candidates(corpus, by_default=False)
+        usable = candidates(corpus)
         if unknown := [one for one in inputs if one.lower() not in usable]:
             raise InputError(
                 f"{corpus} has no {unknown[0]} to fit from. It has: {', '.join(usable)}."
@@ -75,13 +75,12 @@ def _criterion_named(corpus: Corpus, label: str) -> str:
     raise InputError(f"{corpus} has no judgments of {label} for each segment. It has: {choices}.")
 
 
-def candidates(corpus: Corpus, *, by_default: bool) -> list[str]:
+def candidates(corpus: Corpus) -> list[str]:
     enabled = EnabledMetrics(corpus)
     return [
         name
         for name in enabled.usable()
-        if name not in enabled.fitted
-        and not (by_default and enabled.rows[name].kind in _NOT_BY_SEGMENT)
+        if name not in enabled.fitted and enabled.rows[name].kind not in _NOT_BY_SEGMENT
     ]
 
 
@@ -94,7 +93,7 @@ def fit_metric(
     scales = {(x.protocol.low, x.protocol.high, x.protocol.higher_is_better) for x in tables}
     if len(scales) > 1:
         raise InputError(f"These corpora have {label} on different scales.")
-    offered = [candidates(corpus, by_default=not inputs) for corpus in on]
+    offered = [candidates(corpus) for corpus in on]
     names = [one for one in inputs or offered[0] if all(one in there for there in offered)]
     judged, left_out = _complete(_judged_scores(tables, names), keeps_all=bool(inputs))
     report(0.5)
@@ -107,7 +106,6 @@ def fit_metric(
         "date": timezone.localdate().isoformat(),
         "simulated": any(table.simulated for table in tables),
         "higher_is_better": protocol.higher_is_better,
-        "scale": [protocol.low, protocol.high],
         "left_out": left_out,
         "assessment": assessment,
         "model": asdict(fit(judged)),
@@ -127,7 +125,7 @@ def _table_of(corpus: Corpus, label: str) -> RatingTable:
 def _judged_scores(tables: list[RatingTable], names: list[str]) -> JudgedScores:
     if not names:
         raise InputError("These corpora share no metric to fit from.")
-    parts = []
+    parts: list[JudgedScores] = []
     first_segment = 0
     for table in tables:
         parts += _versions_of(table, names, first_segment)
@@ -169,4 +167,4 @@ def _complete(judged: JudgedScores, *, keeps_all: bool) -> tuple[JudgedScores, l
     is_kept = keeps_all | (coverage >= ENOUGH_COVERAGE * coverage.max())
     names = np.array(judged.metrics)
     kept = judged._replace(metrics=names[is_kept].tolist(), scores=judged.scores[:, is_kept])
-    return kept.only(~np.isnan(kept.scores).any(axis=1)), names[~is_kept].tolist()
+    return kept.only(np.count_nonzero(np.isnan(kept.scores), axis=1) == 0), names[~is_kept].tolist()

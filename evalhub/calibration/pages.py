@@ -102,7 +102,7 @@ def fit_metric(request: Request, corpus: int) -> HttpResponse:
     choices = {
         "on": [(pk, one.name) for pk, one in judged.items()],
         "label": [(name, name) for name in fitting.criteria_to_fit(found)],
-        "inputs": [(name, name) for name in fitting.candidates(found, by_default=False)],
+        "inputs": [(name, name) for name in fitting.candidates(found)],
     }
 
     def submit(on: list[str], **fields: Any) -> HttpResponse:

@@ -21,6 +21,8 @@ def failures(comparison: Comparison, names: Iterable[str]) -> Iterator[str]:
         if not named:
             known = ", ".join(key for key, _ in differences) or "nothing"
             cause = ", as a score is stale or missing" if wanted in comparison["measures"] else ""
+            if wanted == comparison["criterion"].casefold():
+                cause = ", as nobody has judged both"
             raise InputError(
                 f"The versions cannot be compared by {wanted}{cause}. They can by: {known}."
             )

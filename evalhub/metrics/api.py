@@ -122,6 +122,12 @@ class NewPrimary(Declared):
         help_text="With none, it is chosen for the project.",
     )
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Or `corpus`, for `corpora`, would change the whole project."""
+        if unknown := self.initial_data.keys() - self.fields.keys():
+            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such field."))
+        return attrs
+
 
 _IN_EFFECT = {200: resolve_type_hint(list[primary.InEffect])}
 

@@ -74,11 +74,12 @@ def metrics(request: Request, corpus: int) -> HttpResponse:
 
 def _fit_of(row: ProjectMetric) -> dict[str, Any]:
     assessment = row.fit["assessment"]
+    best_first = dict(sorted(assessment["single"].items(), key=lambda x: -(x[1]["within"] or 0)))
     return {
         "row": row,
         "summary": Fitted(row).summary,
         "assessment": assessment,
-        "agreements": {row.name: assessment["fitted"], **assessment["single"]},
+        "agreements": {row.name: assessment["fitted"], **best_first},
     }
 
 
@@ -175,7 +176,7 @@ def set_terms(request: Request, corpus: int) -> HttpResponse:
 def edit_import(request: Request, importedmetric: int) -> HttpResponse:
     found = editable(request, ImportedMetric, importedmetric)
     if "reads" in request.POST:
-        imported.set_reads_reference(found, request.POST["reads"] == "reference")
+        scores.set_reads_reference(found, request.POST["reads"] == "reference")
     else:
         edit(found, higher_is_better=request.POST.get("better") == "higher")
     return redirect("metrics", found.corpus_id)

@@ -18,6 +18,7 @@ from evalhub.metrics.models import FITTED, IMPORTED, Choice, PrimaryChoice, Proj
 from evalhub.scores.enabled import EnabledMetrics
 from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import ImportedMetric, Score
+from evalhub.scores.removal import effects_of_losing
 from evalhub.scores.services import COSTLY_JOBS, queue_metric
 from scoring import InputError, Options
 from scoring.metrics.registry import FAMILIES, checked_settings, metric_kinds, set_up
@@ -121,6 +122,10 @@ def disable(metric: ProjectMetric, corpora: Sequence[Corpus]) -> None:
     locked(metric)
     for corpus in corpora:
         check_project(metric.project, corpus)
+        if PrimaryChoice.objects.filter(corpus=corpus, metric=metric).exists():
+            raise InputError(
+                f"{metric} was chosen as the primary measure of {corpus}. Choose another first."
+            )
         if _choose(metric, corpus, enabled=False):
             record("Disabled", metric, f"on {corpus}")
         submissions = list(corpus.submissions.values_list("pk", flat=True))
@@ -194,11 +199,7 @@ class Removal(Deletion):
         corpora = self.row.project.corpora.filter(pk__in=enabled_corpora(self.row))
         for corpus in corpora:
             yield f"The corpus {corpus} stays, but is no longer scored by {self.row}."
-        if PrimaryChoice.objects.filter(metric=self.row).exists():
-            yield f"{self.row} was chosen as a primary measure, so verdicts will go by another."
-        for one in self.row.project.metrics.filter(kind=FITTED):
-            if self.row.name in one.fit["model"]["metrics"]:
-                yield f"{one} is made from it, and has no scores until it is fitted again."
+        yield from effects_of_losing(self.row.project_id, self.row.name)
 
     def delete(self) -> None:
         for job in _unfinished_jobs(self.row):

@@ -48,7 +48,7 @@ def _name(entry: Any) -> str:
 
 def _verdict(entry: Entry, cell: Cell) -> str | None:
     if (verdict := entry["verdict"]) and verdict["is_human"]:
-        return f"{_CHANGES[verdict['change']]}, by the judges' {verdict['measure']}"
+        return verdict["sentence"]
     words = _CHANGES.get(cell["change"] or "")
     return (
         f"{words}, {only_on(cell['few_documents'])}" if words and cell["few_documents"] else words
@@ -71,8 +71,9 @@ class CorpusContents:
         label = self.metric.label
         is_judged = any(entry["judged"] for entry in board["systems"])
         ranked_by = f"the judges' {board['criterion']}" if is_judged else label
+        judges = [f"Judges' {board['criterion']}"] if is_judged else []
         lower = [one.label for one in self.metrics.values() if not one.higher_is_better]
-        directions = f"For {', '.join(lower)} lower is better. " if lower else ""
+        directions = f"Lower is better for {', '.join(lower)}. " if lower else ""
         explanation = (
             f"Each system's newest version, best first by {ranked_by}. The true {label} is very "
             f"likely between low and high. {_CLUSTERS} {board['reason']} {directions}"
@@ -85,14 +86,24 @@ class CorpusContents:
         return Section(
             "Leaderboard",
             explanation,
-            ["Rank", "Cluster", "Version", *labels, f"{label} low", f"{label} high"],
-            list(map(self._row, entries)),
+            ["Rank", "Cluster", "Version", *judges, *labels, f"{label} low", f"{label} high"],
+            [self._row(entry, is_judged) for entry in entries],
             warnings + board["notes"],
-            digits=[None, None, None, *digits, self.metric.digits, self.metric.digits],
+            digits=[
+                None,
+                None,
+                None,
+                *(2 for _ in judges),
+                *digits,
+                self.metric.digits,
+                self.metric.digits,
+            ],
         )
 
-    def _row(self, entry: Entry) -> list[Any]:
+    def _row(self, entry: Entry, is_judged: bool) -> list[Any]:
         scores = [current_score(entry, name) for name in self.metrics]
+        if is_judged:
+            scores.insert(0, entry["judged"]["score"] if entry["judged"] else None)
         cell = current_cell(entry, self.metric.name)
         interval = [cell["low"], cell["high"]] if cell else [None, None]
         name = f"{_name(entry)} (human)" if entry["human"] else _name(entry)

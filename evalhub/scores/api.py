@@ -19,7 +19,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import documents_in, excluded_numbers
 from evalhub.jobs.api import JobSerializer, accepted
 from evalhub.jobs.models import Job
-from evalhub.scores import details, imported, results, services
+from evalhub.scores import details, results, services
 from evalhub.scores.models import ImportedMetric, Score, Total
 from evalhub.scores.removal import MetricRemoval
 from evalhub.systems.models import Submission, System
@@ -221,7 +221,7 @@ class ImportedMetricSerializer(serializers.ModelSerializer):
 
     def update(self, instance: ImportedMetric, validated_data: dict[str, Any]) -> ImportedMetric:
         if "reads_reference" in validated_data:
-            imported.set_reads_reference(instance, validated_data.pop("reads_reference"))
+            services.set_reads_reference(instance, validated_data.pop("reads_reference"))
         updated: ImportedMetric = super().update(instance, validated_data)
         return updated
 

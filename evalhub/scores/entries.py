@@ -44,6 +44,7 @@ class JudgedScore(TypedDict):
     score: float
     low: float | None
     high: float | None
+    higher_is_better: bool
 
 
 class Entry(TypedDict):

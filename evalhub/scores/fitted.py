@@ -10,7 +10,7 @@ from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import as_testset
 from evalhub.metrics.models import ProjectMetric
-from evalhub.scores.given import GivenMetric, digits_for, store_values
+from evalhub.scores.given import GivenMetric, store_values
 from evalhub.scores.models import Score
 from evalhub.scores.statistics import segment_scores
 from evalhub.systems.models import Submission
@@ -27,8 +27,9 @@ class Fitted(GivenMetric):
         super().__init__(row.name, row.fit["higher_is_better"])
         self.fit = row.fit
         self.model = FittedModel(**row.fit["model"])
-        self.scale = tuple(row.fit["scale"])
-        self.digits = min(digits_for(max(map(abs, row.fit["scale"]))), 3)
+        lowest, highest = self.model.label_range
+        self.scale = lowest, highest
+        self.digits = 2 if max(-lowest, highest) > 1 else 4
 
     def signature(self, nrefs: str) -> str:
         model = fingerprint(self.model)[:12]

@@ -6,7 +6,6 @@ from copy import copy
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
 
 from evalhub.core.edits import edit, locked
 from evalhub.core.fingerprints import fingerprint
@@ -67,7 +66,9 @@ def inputs_by_name(
 
 def replace(submission: Submission, row: ImportedMetric, values: Array, testset: TestSet) -> None:
     """`values` has a score or NaN for each segment. Needs a transaction."""
-    forget(submission.scores.all(), row)
+    # An import leaves its `inputs` as they were, so what was made from it would not go stale.
+    made_from_it = fitted_from(submission.corpus.project_id, row.name)
+    submission.scores.filter(metric__in=[row.name, *made_from_it]).delete()
     inputs = inputs_by_name(submission.corpus, [row], "")[row.name]
     store_values(
         submission, Imported(row.name), inputs, values, testset, np.zeros(len(values), bool)
@@ -75,15 +76,9 @@ def replace(submission: Submission, row: ImportedMetric, values: Array, testset:
     follow_exclusions(submission)
 
 
-def forget(scores: QuerySet[Score], row: ImportedMetric) -> None:
-    """Deletes those of the metric, and those that fitted metrics made of them. Their `inputs`
-    would not tell, since an import leaves its own as they were."""
-    scores.filter(metric__in=[row.name, *fitted_from(row)]).delete()
-
-
-def fitted_from(row: ImportedMetric) -> list[str]:
-    fitted = ProjectMetric.objects.filter(project=row.corpus.project_id, kind=FITTED)
-    return [one.name for one in fitted if row.name in one.fit["model"]["metrics"]]
+def fitted_from(project: int, name: str) -> list[str]:
+    fitted = ProjectMetric.objects.filter(project=project, kind=FITTED)
+    return [one.name for one in fitted if name in one.fit["model"]["metrics"]]
 
 
 def values_of(submission: Submission, name: str) -> Array | None:

@@ -140,9 +140,11 @@ def _table_context(
     """`shown` are those of the `rows` that this page has. Only the chosen metric is tested."""
     found = table.results(shown, test_all=False)
     cells = [(name, cell) for entry in found["systems"] for name, cell in entry["scores"].items()]
+    judged = [entry["judged"] for entry in found["systems"] if entry["judged"]]
     return _filters(request, table.corpus, table.metrics, table.metric) | {
         "results": found,
         "criterion": table.criterion,
+        "is_judged_lower_better": any(not one["higher_is_better"] for one in judged),
         "verdicts": _verdicts(request, table, rows),
         "signatures": {name: cell["signature"] for name, cell in cells if not cell["stale"]},
         "columns": _columns(request, table, {name for name, _ in cells}),

@@ -36,7 +36,7 @@ def primary_of(enabled: EnabledMetrics) -> Primary:
         Q(corpus=corpus) | Q(corpus=None), project=corpus.project_id
     )
     usable = enabled.usable()
-    passed_over = []
+    passed_over: list[str] = []
     for choice in choices.select_related("metric").order_by(F("corpus").asc(nulls_last=True)):
         chooser = "this corpus" if choice.corpus_id else "the project"
         if choice.metric is None:
@@ -46,11 +46,12 @@ def primary_of(enabled: EnabledMetrics) -> Primary:
                 f"{metric.label} serves where they have not judged."
             )
             return Primary(metric, " ".join([*passed_over, reason]), choice.criterion)
-        if chosen := usable.get(choice.metric.name):
-            return Primary(
-                chosen, " ".join([*passed_over, f"{chosen.label} was chosen for {chooser}."])
-            )
-        passed_over.append(f"{choice.metric} was chosen for {chooser}, but is not enabled here.")
+        name = choice.metric.name
+        # A fitted one stays when it loses an input, or its gate would pass by another metric.
+        if chosen := usable.get(name) or enabled.fitted.get(name):
+            reason = f"{chosen.label} was chosen for {chooser}."
+            return Primary(chosen, " ".join([*passed_over, reason]))
+        passed_over.append(f"{name} was chosen for {chooser}, but can have no scores here.")
     found = _unchosen(enabled, usable)
     return found._replace(reason=" ".join([*passed_over, found.reason]))
 

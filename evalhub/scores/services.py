@@ -12,10 +12,10 @@ from evalhub.corpora.models import Corpus
 from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.metrics.models import Choice, ProjectMetric
-from evalhub.scores import fitted
+from evalhub.scores import fitted, imported
 from evalhub.scores.enabled import EnabledMetrics, glossary_version
 from evalhub.scores.imported import behind_exclusions
-from evalhub.scores.models import Score
+from evalhub.scores.models import ImportedMetric, Score
 from evalhub.scores.primary import measure_named, primary_of
 from evalhub.systems import glossaries
 from evalhub.systems.models import GlossaryEntry, Submission
@@ -188,6 +188,11 @@ def change_exclusions(
     change = exclusions.change(corpus, exclude, include)
     corpus.refresh_from_db()
     return change, queue_free_scoring(corpus) if change.changed else []
+
+
+def set_reads_reference(row: ImportedMetric, reads_reference: bool) -> None:
+    imported.set_reads_reference(row, reads_reference)
+    queue_metric(row.corpus, row.name)  # for the fitted metrics that read it
 
 
 def set_terms(submission: Submission) -> list[Job]:

@@ -151,11 +151,6 @@ class ScoreTable:
                 notes.append(
                     f"{name} is stale. Import it again, or say that it reads no reference."
                 )
-        for (_, name), total in self._totals.items():
-            if isinstance(metric := self.metrics[name], Fitted) and not (
-                total and self._is_current(total)
-            ):
-                notes.append(f"{name} needs current scores by: {', '.join(metric.model.metrics)}.")
         return list(dict.fromkeys(notes + self._notes))
 
     def entries(
@@ -290,6 +285,16 @@ class ScoreTable:
             if total.score.coverage
         ]
 
+    def _unfitted(self, submission: Submission, shown: Collection[str]) -> list[str]:
+        current = [name for name in shown if self._current(submission, name)]
+        return [
+            f"For {name}, it needs current scores by: {', '.join(lacking)}."
+            for name in shown
+            if isinstance(metric := self.metrics.get(name), Fitted)
+            and name not in current
+            and (lacking := metric.lacking(current))
+        ]
+
     def _entry(self, submission: Submission, shown: Collection[str]) -> Entry:
         version = submission.version
         before = self.previous.get(submission.pk)
@@ -308,7 +313,7 @@ class ScoreTable:
             "rank": place.rank if place else None,
             "cluster": place.cluster if place else None,
             "untranslated": submission.untranslated,
-            "warnings": self._warnings(submission, totals),
+            "warnings": self._warnings(submission, totals) + self._unfitted(submission, shown),
             "scores": {total.score.metric: self._cell(submission, total) for total in totals},
             "judged": judged.score if (judged := self._judged_places.get(submission.pk)) else None,
             "verdict": None,

@@ -106,4 +106,6 @@ def news_of(entry: Entry, metric: Metric) -> tuple[str, str]:
         return verdict["change"], verdict["sentence"]
     score = current_score(entry, metric.name)
     scored = "" if score is None else f", with {metric.label} {figure(score, metric.digits)}"
+    if entry["judged"]:
+        scored = f", with {figure(entry['judged']['score'], 2)} from the judges"
     return "", f"{entry['system']}@{entry['version']} is new{scored}."

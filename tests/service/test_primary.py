@@ -98,7 +98,7 @@ def test_a_choice_that_is_disabled_is_passed_over_and_that_is_said(corpus, hub):
     hub.disable_metric("bleu", "cats")
     board = hub.results("cats")
     assert board["metric"] == "chrf"
-    assert "bleu was chosen for the project, but is not enabled here" in board["reason"]
+    assert "bleu was chosen for the project, but can have no scores here" in board["reason"]
     with pytest.raises(Refused, match="bleu gives no scores on cats"):
         hub.choose_primary("bleu", "cats")
 
@@ -235,3 +235,31 @@ def test_a_leaderboard_has_a_few_columns_until_others_are_ticked(disputed, pages
 
     assert columns() == ["bleu", "chrf", "ter", "ltv-f", "comet"]
     assert columns("?column=ltv-r") == ["chrf", "ltv-r"]
+
+
+def test_a_chosen_fitted_metric_that_loses_an_input_fails_its_gate(judged, hub):
+    hub.fit_metric("ours", ["cats"], "da")
+    hub.choose_primary("ours")
+    hub.disable_metric("first", "cats")
+    assert "needs current scores by: first." in hub.results("cats")["systems"][0]["warnings"][-1]
+    with pytest.raises(Refused, match="cannot be compared by ours"):
+        hub.compare("cats", "mt@1", "mt@2", fail_if_worse=[""])
+
+
+def test_a_corpus_own_choice_cannot_be_disabled(corpus, hub):
+    hub.choose_primary("bleu", "cats")
+    with pytest.raises(Refused, match="Choose another first"):
+        hub.disable_metric("bleu", "cats")
+
+
+def test_a_slip_in_a_fields_name_changes_no_project(corpus, api):
+    sent = {"project": corpus.project_id, "measure": "bleu", "corpus": corpus.pk}
+    assert api.post("/api/v1/primary-measures/", sent).status_code == 400
+
+
+def test_it_returns_when_its_inputs_are_said_to_read_no_reference(judged, corpus, hub):
+    hub.fit_metric("ours", ["cats"], "da", inputs=["first", "chrf"])
+    correct_one(corpus.references.get(), 1, "corrected")
+    run_jobs()
+    hub.edit_metric("cats", "first", reads_reference=False)
+    assert not fitted_scores(hub)["1"]["stale"]

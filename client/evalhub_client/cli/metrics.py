@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from evalhub_client.cli.amending import confirm_and_delete
 from evalhub_client.cli.arguments import Commands, add_command, add_group, values_of
-from evalhub_client.cli.output import present, present_rows, table
+from evalhub_client.cli.output import present, present_rows, say, table
 from evalhub_client.client import Client
 from evalhub_client.figures import figure
 from evalhub_client.operations.metrics import ADD_METRIC, CHOOSE_PRIMARY, FIT_METRIC
@@ -68,9 +68,10 @@ def add(hub: Client, arguments: Namespace) -> None:
 def fit(hub: Client, arguments: Namespace) -> None:
     fitted = hub.fit_metric(on=arguments.on, **values_of(arguments))
     assessment = fitted["assessment"]
+    best_first = dict(sorted(assessment["single"].items(), key=lambda x: -(x[1]["within"] or 0)))
     rows = [
         [name, *("" if found[key] is None else figure(found[key], 2) for key in _AGREEMENTS)]
-        for name, found in {fitted["name"]: assessment["fitted"], **assessment["single"]}.items()
+        for name, found in {fitted["name"]: assessment["fitted"], **best_first}.items()
     ]
     size = f"{assessment['translations']:,} translations in {assessment['documents']:,} documents"
     lines = [fitted["summary"], "", f"Agreement with the judges, on {size}:"]
@@ -79,6 +80,12 @@ def fit(hub: Client, arguments: Namespace) -> None:
         fitted,
         lambda: "\n".join([*lines, table(["Metric", *_AGREEMENTS.values()], rows)]),
     )
+    _say_primary(hub, arguments.on)
+
+
+def _say_primary(hub: Client, corpora: list[str]) -> None:
+    for one in hub.primary_measures(*corpora):
+        say(f"{one['corpus']} goes by {one['measure']}. {one['reason']}")
 
 
 def primary(hub: Client, arguments: Namespace) -> None:
@@ -94,11 +101,13 @@ def primary(hub: Client, arguments: Namespace) -> None:
 def enable(hub: Client, arguments: Namespace) -> None:
     hub.enable_metric(arguments.name, *arguments.corpora)
     _show_switch(arguments, "enabled")
+    _say_primary(hub, arguments.corpora)
 
 
 def disable(hub: Client, arguments: Namespace) -> None:
     hub.disable_metric(arguments.name, *arguments.corpora)
     _show_switch(arguments, "disabled")
+    _say_primary(hub, arguments.corpora)
 
 
 def _show_switch(arguments: Namespace, state: str) -> None:

@@ -10,6 +10,8 @@ from evalhub_client.client import Client
 from evalhub_client.figures import figure
 from evalhub_client.operations.results import LEADERBOARD, REPORT, REPORT_FORMATS
 
+_USUAL_REASON = "chrF is the default."
+
 
 def add_to(commands: Commands) -> None:
     add_command(
@@ -45,7 +47,7 @@ def report(hub: Client, arguments: Namespace) -> None:
 
 def show(arguments: Namespace, found: Record) -> None:
     present(arguments, found, lambda: _as_text(found))
-    if found["reason"] and (found["criterion"] or found["metric"] != "chrf"):
+    if found["reason"] not in ("", _USUAL_REASON):
         say(found["reason"])
     say(*found["notes"])
     for entry in found["systems"]:

@@ -104,7 +104,9 @@ class Amending(Results):
             changes["higher_is_better"] = not lower_is_better
         if reads_reference is not None:
             changes["reads_reference"] = reads_reference
-        return self._edit(self._path_of("metric", metric, corpus), changes)
+        edited = self._edit(self._path_of("metric", metric, corpus), changes)
+        self._await_scoring(self._corpus_path(corpus))
+        return edited
 
     def _edit(self, path: str, changes: Record) -> Record:
         before = self.api.get(path)

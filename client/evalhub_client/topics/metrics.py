@@ -43,17 +43,17 @@ class Metrics(Results):
             self._await_scoring(f"corpora/{corpus}/")
         return {"name": fitted["name"], **fitted["fit"]}
 
-    def primary_measures(self) -> list[Record]:
-        """What each corpus goes by, and why."""
-        found: list[Record] = self.api.get("primary-measures/", project=self.find()["project"])
-        return found
+    def primary_measures(self, *corpora: str) -> list[Record]:
+        """What each of the corpora, by default all, goes by, and why."""
+        found = self.api.get("primary-measures/", project=self._project_of(corpora)[0])
+        return [one for one in found if not corpora or one["corpus"] in corpora]
 
     def choose_primary(self, measure: str, *corpora: str) -> list[Record]:
         """For the corpora or, with none, for the project. `auto` takes a choice back."""
         project, numbers = self._project_of(corpora)
         values = {"project": project, "measure": measure, "corpora": numbers}
-        found: list[Record] = self.api.post("primary-measures/", values, repeatable=True)
-        return [one for one in found if not corpora or one["corpus"] in corpora]
+        self.api.post("primary-measures/", values, repeatable=True)
+        return self.primary_measures(*corpora)
 
     def _project_of(self, corpora: Sequence[str]) -> tuple[int, list[int]]:
         """Its id, and theirs."""

@@ -20,7 +20,7 @@ def findings_on(corpus: Corpus, wait: bool) -> JudgedFindings:
         for name, criterion in answer["criteria"].items() if answer else ():
             _add_changes(found, name, criterion, campaign)
             if campaign is None:
-                found.places[name] = _places(criterion["systems"])
+                found.places[name] = _places(criterion)
     return found
 
 
@@ -36,15 +36,20 @@ def _add_changes(
             found.changes.setdefault((entry["submission"], change["previous"]), []).append(evidence)
 
 
-def _places(entries: list[results.SystemResult]) -> dict[int, JudgedPlace]:
+def _places(criterion: results.CriterionResult) -> dict[int, JudgedPlace]:
     """Of the largest set of versions that can be compared. They come best first."""
     ranks: dict[float, int] = {}
     return {
         entry["submission"]: JudgedPlace(
             ranks.setdefault(entry["mean"], place),
             entry["cluster"],
-            {"score": entry["mean"], "low": entry["low"], "high": entry["high"]},
+            {
+                "score": entry["mean"],
+                "low": entry["low"],
+                "high": entry["high"],
+                "higher_is_better": criterion["higher_is_better"],
+            },
         )
-        for place, entry in enumerate(entries, 1)
+        for place, entry in enumerate(criterion["systems"], 1)
         if entry["league"] == 1
     }
