@@ -17,7 +17,7 @@ from evalhub.judging.analysis.pooling import WHOLE_CORPUS, tables_of
 from evalhub.judging.analysis.tables import RatingTable
 from evalhub.judging.models import Criterion
 from evalhub.metrics import services as metrics
-from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.enabled import enabled_on
 from evalhub.scores.fitted import lengths_of
 from evalhub.scores.services import current_scores, queue_metric
 from evalhub.scores.statistics import segment_scores
@@ -76,7 +76,7 @@ def _criterion_named(corpus: Corpus, label: str) -> str:
 
 
 def candidates(corpus: Corpus) -> list[str]:
-    enabled = EnabledMetrics(corpus)
+    enabled = enabled_on(corpus)
     return [
         name
         for name in enabled.usable()
@@ -97,7 +97,7 @@ def fit_metric(
     names = [one for one in inputs or offered[0] if all(one in there for there in offered)]
     judged, left_out = _complete(_judged_scores(tables, names), keeps_all=bool(inputs))
     report(0.5)
-    of_first = EnabledMetrics(on[0]).metrics()
+    of_first = enabled_on(on[0]).metrics()
     agrees = [of_first[one].higher_is_better == protocol.higher_is_better for one in judged.metrics]
     assessment = assess(judged._replace(scores=np.where(agrees, judged.scores, -judged.scores)))
     found = {
@@ -139,7 +139,7 @@ def _judged_scores(tables: list[RatingTable], names: list[str]) -> JudgedScores:
 def _versions_of(table: RatingTable, names: list[str], offset: int) -> Iterator[JudgedScores]:
     """`offset` keeps the numbers of its segments and documents apart from other corpora's."""
     corpus = table.corpus
-    known = EnabledMetrics(corpus).metrics()
+    known = enabled_on(corpus).metrics()
     lengths = lengths_of(corpus)
     for submission in informative_submissions(table):
         labels, counts = table.means(submission).T

@@ -13,7 +13,6 @@ from evalhub.core.fingerprints import fingerprint
 from evalhub.corpora.columns import at_numbers, coded, coded_texts_at, texts_at
 from evalhub.corpora.models import Corpus, Document, Segment
 from evalhub.corpora.services import documents_of, excluded_numbers
-from evalhub.scores.enabled import EnabledMetrics
 from evalhub.scores.models import Score
 from evalhub.scores.primary import measure_named
 from evalhub.scores.services import current_scores
@@ -48,7 +47,7 @@ class VersionPair:
 
     @classmethod
     def of(cls, corpus: Corpus, old: Submission, new: Submission, metric: str) -> "VersionPair":
-        chosen, _, criterion = measure_named(EnabledMetrics(corpus), metric)
+        chosen, _, criterion = measure_named(corpus, metric)
         sides = [
             (str(side), side.created, side.codes_digest, side.version.glossary.exists())
             for side in (old, new)

@@ -1,12 +1,14 @@
 """Gives short answers to requests that cannot be served, and names who makes the others."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, SuspiciousOperation
 from django.http import Http404, HttpRequest, HttpResponse
 
 from evalhub.core.changes import Actor, acting
+from evalhub.core.memo import only_reading
 from evalhub.core.refusals import PAST_A_LIMIT, body_limit, refusal
 from evalhub.core.validation import as_refusal
 
@@ -55,3 +57,11 @@ def actor_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable
             return respond(request)
 
     return named
+
+
+def memo_middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+    def remembering(request: HttpRequest) -> HttpResponse:
+        with only_reading() if request.method == "GET" else nullcontext():
+            return respond(request)
+
+    return remembering

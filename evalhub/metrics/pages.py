@@ -26,7 +26,7 @@ from evalhub.metrics import catalogue, primary, services
 from evalhub.metrics.models import ProjectMetric
 from evalhub.scores import imported
 from evalhub.scores import services as scores
-from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.enabled import enabled_on
 from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import ImportedMetric
 from evalhub.scores.pages import corpus_context
@@ -88,7 +88,7 @@ def _primary_context(corpus: Corpus) -> dict[str, Any]:
         "corpus": primary.chosen(corpus.project, corpus),
         "project": primary.chosen(corpus.project, None),
     }
-    usable = {name: metric.label for name, metric in EnabledMetrics(corpus).usable().items()}
+    usable = {name: metric.label for name, metric in enabled_on(corpus).usable().items()}
     judged = {
         OF_JUDGES + name: f"The judges' {name}" for name in primary.criteria_of(corpus.project)
     }
@@ -110,7 +110,7 @@ def choose_primary(request: Request, corpus: int) -> HttpResponse:
 
 def _rows(corpus: Corpus) -> list[dict[str, Any]]:
     imports = {one.name: one for one in corpus.imported_metrics.all()}
-    lacking_text = EnabledMetrics(corpus).lacking_text
+    lacking_text = enabled_on(corpus).lacking_text
     rows = []
     for row, enabled in catalogue.entries_for(corpus):
         metric: Metric | None = catalogue.create(row, corpus.options())

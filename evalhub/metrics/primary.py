@@ -12,7 +12,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.metrics import catalogue
 from evalhub.metrics.models import PrimaryChoice
 from evalhub.metrics.services import check_project
-from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.enabled import enabled_on
 from evalhub.scores.primary import primary_of
 from evalhub_client.operations.metrics import AUTOMATIC, OF_JUDGES
 from scoring import InputError
@@ -26,7 +26,7 @@ class InEffect(TypedDict):
 
 
 def in_effect(corpus: Corpus) -> InEffect:
-    primary = primary_of(EnabledMetrics(corpus))
+    primary = primary_of(corpus)
     return {
         "corpus": corpus.name,
         "measure": primary.name,
@@ -81,5 +81,5 @@ def _fields_for(project: Project, measure: str) -> dict[str, Any]:
 
 def _check_usable(corpus: Corpus, wanted: dict[str, Any] | None) -> None:
     metric = wanted and wanted.get("metric")
-    if metric and metric.name not in EnabledMetrics(corpus).usable():
+    if metric and metric.name not in enabled_on(corpus).usable():
         raise InputError(f"{metric} gives no scores on {corpus}. Enable or import it first.")

@@ -15,7 +15,7 @@ from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.metrics import catalogue
 from evalhub.metrics.models import FITTED, IMPORTED, Choice, PrimaryChoice, ProjectMetric
-from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.enabled import enabled_on
 from evalhub.scores.fitted import Fitted
 from evalhub.scores.models import ImportedMetric, Score
 from evalhub.scores.removal import effects_of_losing
@@ -140,12 +140,12 @@ def _obstacle_to(metric: ProjectMetric, corpus: Corpus) -> str:
             return ""
         return f"{metric} is imported, and {corpus} has none of its scores. Import them."
     if metric.is_fitted:
-        lacking = ", ".join(Fitted(metric).lacking(EnabledMetrics(corpus).usable()))
+        lacking = ", ".join(Fitted(metric).lacking(enabled_on(corpus).usable()))
         return f"{metric} is made from metrics that {corpus} lacks: {lacking}." if lacking else ""
     computed = catalogue.create(metric, corpus.options())
     if computed is None:
         return f"{metric} needs the plug-in {metric.kind}, which is not installed."
-    if not metric.is_default and (lacking := EnabledMetrics(corpus).lacking_text(computed)):
+    if not metric.is_default and (lacking := enabled_on(corpus).lacking_text(computed)):
         return f"{metric} reads a {lacking}, and {corpus} has none."
     return ""
 

@@ -6,7 +6,7 @@ from evalhub.corpora.models import Corpus
 from evalhub.corpora.services import document_numbers
 from evalhub.judging.analysis.pooling import tables_of
 from evalhub.judging.models import Criterion
-from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.enabled import enabled_on
 from evalhub.scores.services import current_scores, metrics_for
 from evalhub.scores.statistics import segment_statistics
 from evalhub.scores.tasks import score_submission
@@ -18,7 +18,7 @@ from scoring.ranking import Quality
 
 def labels_of(corpus: Corpus) -> dict[str, str]:
     """What can be predicted for the corpus: each name, and how it is shown."""
-    enabled = EnabledMetrics(corpus)
+    enabled = enabled_on(corpus)
     metrics = enabled.metrics().items()
     criteria = Criterion.objects.filter(campaign__corpus=corpus).values_list("name", flat=True)
     usable = {name: metric.label for name, metric in metrics if not enabled.lacking_text(metric)}

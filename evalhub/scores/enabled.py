@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from evalhub.core.fingerprints import fingerprint
+from evalhub.core.memo import once_a_read
 from evalhub.corpora.models import Corpus
 from evalhub.metrics import catalogue
 from evalhub.scores import imported
@@ -94,6 +95,11 @@ class EnabledMetrics:
             parts.append(self.rows[metric.name].kind)
         # The rule is added last, so that a migration can carry stored scores over to a new one.
         return fingerprint(fingerprint(*parts), units.RULE)
+
+
+@once_a_read
+def enabled_on(corpus: Corpus) -> EnabledMetrics:
+    return EnabledMetrics(corpus)
 
 
 def glossary_version(corpus: Corpus) -> int | None:

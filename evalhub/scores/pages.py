@@ -167,7 +167,8 @@ def _verdicts(
     request: Request, table: ScoreTable, rows: list[Submission]
 ) -> list[tuple[str, str, str]]:
     """On the systems that changed last, whichever page their newest versions are on."""
-    changed = [x for x in table.submissions if x.pk in table.newest and x.pk in table.previous]
+    newest = table.totals.newest & table.totals.previous.keys()
+    changed = [one for one in table.submissions if one.pk in newest]
     latest = set(changed[-VERDICTS_SHOWN:])
     metric = [table.metric.name]
     asked = request.GET.get("metric", "")

@@ -6,8 +6,10 @@ from django.conf import settings
 from django.db.models import F, Q
 from django.utils.module_loading import import_string
 
+from evalhub.core.memo import once_a_read
+from evalhub.corpora.models import Corpus
 from evalhub.metrics.models import PrimaryChoice
-from evalhub.scores.enabled import EnabledMetrics
+from evalhub.scores.enabled import EnabledMetrics, enabled_on
 from evalhub.scores.models import Score
 from scoring import Metric
 from scoring.metrics.chrf import Chrf
@@ -25,13 +27,14 @@ class Primary(NamedTuple):
         return self.criterion or self.metric.name
 
 
-def measure_named(enabled: EnabledMetrics, name: str | None) -> Primary:
+def measure_named(corpus: Corpus, name: str | None) -> Primary:
     """Without a name, the primary one."""
-    return Primary(enabled.named(name), "") if name else primary_of(enabled)
+    return Primary(enabled_on(corpus).named(name), "") if name else primary_of(corpus)
 
 
-def primary_of(enabled: EnabledMetrics) -> Primary:
-    corpus = enabled.corpus
+@once_a_read
+def primary_of(corpus: Corpus) -> Primary:
+    enabled = enabled_on(corpus)
     choices = PrimaryChoice.objects.filter(
         Q(corpus=corpus) | Q(corpus=None), project=corpus.project_id
     )

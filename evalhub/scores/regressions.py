@@ -40,7 +40,7 @@ def standing(system: System, corpus: Corpus) -> list[Regression]:
         if verdict["is_human"]:
             stands = not any(map(_is_judged_better, entries[at + 1 :]))
         else:
-            stands = table.is_newest_worse_than(table.previous[submission.pk])
+            stands = _is_newest_worse(table, than=table.totals.previous[submission.pk])
         if stands:
             path = f"{page}?{verdicts.comparison_query(entry)}"
             found.append(Regression(submission, verdict["sentence"], path, verdict["is_human"]))
@@ -55,8 +55,22 @@ def standing_around(submissions: Iterable[Submission]) -> list[Regression]:
 
 def _behind_their_previous(table: ScoreTable) -> list[Submission]:
     """The others need no test."""
-    table.read(table.submissions, [table.metric.name])
-    return [one for one in table.submissions if table.may_be(one, table.metric.name, "worse")]
+    table.totals.read(table.submissions, [table.metric.name])
+    return [
+        one for one in table.submissions if table.totals.may_be(one, table.metric.name, "worse")
+    ]
+
+
+def _is_newest_worse(table: ScoreTable, than: Submission) -> bool:
+    """Significantly. The newest version that has a score counts."""
+    totals = table.totals
+    newest_first = (totals.current(one, table.metric.name) for one in reversed(table.submissions))
+    old = totals.current(than, table.metric.name)
+    new = next(filter(None, newest_first), None)
+    pair = (old, new) if old and new else None
+    totals.test([pair])
+    test = totals.tested(pair)
+    return test is not None and test["change"] == "worse"
 
 
 def _is_judged_better(entry: Entry) -> bool:

@@ -21,7 +21,9 @@ def leaderboard(
     """Best first. Without `test_all`, only the changes in `metric` are tested."""
     table = ScoreTable(corpus, submissions_of(corpus), metric, domain)
     if not newest:
-        table.read(table.submissions, table.metrics)  # or ranking would take a query of its own
+        table.totals.read(
+            table.submissions, table.metrics
+        )  # or ranking would take a query of its own
     return table.results(table.ranked(newest), test_all)
 
 

@@ -13,7 +13,7 @@ from evalhub.jobs import services as jobs
 from evalhub.jobs.models import Job
 from evalhub.metrics.models import Choice, ProjectMetric
 from evalhub.scores import fitted, imported
-from evalhub.scores.enabled import EnabledMetrics, glossary_version
+from evalhub.scores.enabled import EnabledMetrics, enabled_on, glossary_version
 from evalhub.scores.imported import behind_exclusions
 from evalhub.scores.models import ImportedMetric, Score
 from evalhub.scores.primary import measure_named, primary_of
@@ -39,21 +39,21 @@ def glossary_of(corpus: Corpus) -> list[tuple[str, str]]:
 
 def metrics_for(corpus: Corpus, options: Options | None = None) -> dict[str, Metric]:
     """Those that are enabled on it. To compute with them, give its test set's `options`."""
-    return EnabledMetrics(corpus, options).metrics()
+    return (EnabledMetrics(corpus, options) if options else enabled_on(corpus)).metrics()
 
 
 def metric_named(corpus: Corpus, name: str | None) -> Metric:
     """Without a name, the primary one, or that which serves beside a primary criterion."""
-    return measure_named(EnabledMetrics(corpus), name).metric
+    return measure_named(corpus, name).metric
 
 
 def computed_inputs(corpus: Corpus) -> dict[str, str]:
     """For each metric that EvalHub computes, the `inputs` of a current score. No text is read."""
-    return EnabledMetrics(corpus).computed_inputs
+    return enabled_on(corpus).computed_inputs
 
 
 def current_inputs(corpus: Corpus) -> dict[str, str]:
-    return EnabledMetrics(corpus).current_inputs()
+    return enabled_on(corpus).current_inputs()
 
 
 def state_of_scores(corpus: Corpus, submissions: Iterable[Submission]) -> str:
@@ -71,7 +71,7 @@ def lacks_scores(corpus: Corpus, submissions: Iterable[Submission]) -> bool:
 def metrics_behind(corpus: Corpus, submissions: Iterable[Submission]) -> list[Metric]:
     """Those that EvalHub computes, and by which any of them has a stale score or none."""
     submissions = set(submissions)
-    enabled = EnabledMetrics(corpus)
+    enabled = enabled_on(corpus)
     wanted = enabled.computed_inputs.values()
     scores = Score.objects.filter(submission__in=submissions, inputs__in=wanted, complete=True)
     counts = dict(scores.order_by().values_list("metric").annotate(Count("pk")))
@@ -92,7 +92,7 @@ def queue_scoring(
     each costly metric that it lacks. `costly` names those that may run, if not all may;
     an empty name is the primary one."""
     submissions = list(submissions_of(corpus) if submissions is None else submissions)
-    enabled = EnabledMetrics(corpus)
+    enabled = enabled_on(corpus)
     metrics = enabled.computable()
     if costly is not None:
         names = _with_their_inputs(enabled, costly)
@@ -102,7 +102,7 @@ def queue_scoring(
 
 
 def _with_their_inputs(enabled: EnabledMetrics, names: Collection[str]) -> set[str]:
-    found = {name or primary_of(enabled).metric.name for name in names}
+    found = {name or primary_of(enabled.corpus).metric.name for name in names}
     for name in found & enabled.fitted.keys():
         found.update(enabled.fitted[name].model.metrics)
     return found
@@ -114,12 +114,12 @@ def fitted_behind(enabled: EnabledMetrics) -> dict[int, list[fitted.Fitted]]:
 
 def score_by_fitted(submission: Submission) -> None:
     """After any other score of it has been stored."""
-    if not EnabledMetrics(submission.corpus).fitted:
+    if not enabled_on(submission.corpus).fitted:
         return
     with transaction.atomic():
         # Locked against corrections, imports and the submission's other jobs.
         submission.corpus = locked(copy(submission.corpus))
-        enabled = EnabledMetrics(submission.corpus)
+        enabled = enabled_on(submission.corpus)
         for metric in fitted_behind(enabled).get(submission.pk, []):
             fitted.score(submission, metric, enabled.metrics(), enabled.current_inputs())
 
@@ -136,7 +136,7 @@ def _to_check(corpus: Corpus, submissions: list[Submission]) -> set[int]:
 
 def queue_metric(corpus: Corpus, name: str) -> list[Job]:
     """The same for one metric, which starts no other's costly work."""
-    enabled = EnabledMetrics(corpus)
+    enabled = enabled_on(corpus)
     metrics = [metric for metric in enabled.computable() if metric.name == name]
     return _queue_stale(enabled, metrics, list(submissions_of(corpus)), set(fitted_behind(enabled)))
 

@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from evalhub.core.fingerprints import fingerprint
+from evalhub.core.memo import once_a_read
 from evalhub.corpora.findings import CachedAnalysis
 from evalhub.corpora.models import Corpus
 from evalhub.formats.spool import Spool
@@ -97,6 +98,7 @@ def entrants_of(corpus: Corpus) -> QuerySet[Submission]:
     return submissions_of(corpus).filter(pk__in=entered)
 
 
+@once_a_read
 def state_of(corpus: Corpus) -> JudgmentsState:
     judges = Judge.objects.filter(campaign__corpus=corpus)
     work = list(judges.filter(done__gt=0).values_list("done", "revision", "pk", "excluded"))
