@@ -129,17 +129,14 @@ class NewPrimary(Declared):
         return attrs
 
 
-_IN_EFFECT = {200: resolve_type_hint(list[primary.InEffect])}
-
-
 class PrimaryMeasureViewSet(viewsets.ViewSet):
     """What each of a project's corpora goes by, and why."""
 
-    @extend_schema(parameters=[PrimaryQuery], responses=_IN_EFFECT)
+    @extend_schema(parameters=[PrimaryQuery], responses={200: resolve_type_hint(primary.InEffect)})
     def list(self, request: Request) -> Response:
         return _in_effect(validated(PrimaryQuery, request)["project"])
 
-    @extend_schema(request=NewPrimary, responses=_IN_EFFECT)
+    @extend_schema(request=NewPrimary, responses={200: resolve_type_hint(list[primary.InEffect])})
     def create(self, request: Request) -> Response:
         given = validated(NewPrimary, request)
         primary.choose(**given)
