@@ -42,7 +42,8 @@ def standing(system: System, corpus: Corpus) -> list[Regression]:
         else:
             stands = _is_newest_worse(table, than=table.totals.previous[submission.pk])
         if stands:
-            path = f"{page}?{verdicts.comparison_query(entry)}"
+            metric = "" if verdict["is_human"] else verdict["measure"]
+            path = f"{page}?{verdicts.comparison_query(entry, metric)}"
             found.append(Regression(submission, verdict["sentence"], path, verdict["is_human"]))
     return found
 
