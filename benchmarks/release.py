@@ -16,10 +16,10 @@ from benchmarks.common import PROGRAMS, run_process
 
 RELEASE = "97baf23"
 ROOT = Path(__file__).parents[1]
-PARTS = ("build", "commands", "pages", "pages", "pages")
+PARTS = ("build", "commands", "pages")
 QUICK_COMMANDS = {"evalhub results": ["results", "big"], "evalhub rescore": ["rescore"]}
 """So short that one run says little."""
-RUNS = 3
+RUNS = 7
 NOTICEABLE_SECONDS = 0.005
 
 
@@ -31,27 +31,18 @@ def unpack_release(folder: Path) -> Path:
     return folder
 
 
-def seconds_of(part: str, code: Path, home: Path, size: int) -> dict[str, float]:
+def seconds_of(code: Path, home: Path, size: int) -> dict[str, float]:
     """By the code's own benchmark. The path makes the `evalhub` program run that code too."""
     environment = os.environ | {"PYTHONPATH": str(code)}
-    command = [sys.executable, "-m", "benchmarks.scale", "--part", part, str(size), home]
-    subprocess.check_call(command, cwd=code, env=environment, stdout=sys.stderr)
-    costs = json.loads((home / f"{part}.json").read_text())
-    seconds = {name: cost["seconds"] for name, cost in costs.items()}
-    if part == "pages":
-        for name, arguments in QUICK_COMMANDS.items():
-            seconds[name] = best_of(arguments, EVALHUB_HOME=str(home), PYTHONPATH=str(code))
-    return seconds
-
-
-def in_turns(sides: list[tuple[Path, Path]], size: int) -> list[dict[str, float]]:
-    """A machine's speed drifts, so the sides alternate, and the best time counts."""
-    best: list[dict[str, float]] = [{} for _ in sides]
+    found = {}
     for part in PARTS:
-        for found, (code, home) in zip(best, sides, strict=True):
-            for name, seconds in seconds_of(part, code, home, size).items():
-                found[name] = min(seconds, found.get(name, seconds))
-    return best
+        command = [sys.executable, "-m", "benchmarks.scale", "--part", part, str(size), home]
+        subprocess.check_call(command, cwd=code, env=environment, stdout=sys.stderr)
+        found |= json.loads((home / f"{part}.json").read_text())
+    seconds = {name: cost["seconds"] for name, cost in found.items()}
+    for name, arguments in QUICK_COMMANDS.items():
+        seconds[name] = best_of(arguments, EVALHUB_HOME=str(home), PYTHONPATH=str(code))
+    return seconds
 
 
 def best_of(arguments: list[str], **environment: str) -> float:
@@ -78,8 +69,8 @@ def main(size: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         scratch.chmod(0o711)
-        release = unpack_release(scratch / "release")
-        then, now = in_turns([(release, scratch / "then"), (ROOT, scratch / "now")], size)
+        then = seconds_of(unpack_release(scratch / "release"), scratch / "then", size)
+        now = seconds_of(ROOT, scratch / "now", size)
         remote = remote_seconds(scratch / "now")
     rows = [[name, then[name], now[name], now[name] / then[name]] for name in then if name in now]
     rows.sort(key=lambda row: -row[3])

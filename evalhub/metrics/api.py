@@ -129,6 +129,9 @@ class NewPrimary(Declared):
         return attrs
 
 
+_ALL_IN_EFFECT = resolve_type_hint(list[primary.InEffect])
+
+
 class PrimaryMeasureViewSet(viewsets.ViewSet):
     """What each of a project's corpora goes by, and why."""
 
@@ -136,7 +139,7 @@ class PrimaryMeasureViewSet(viewsets.ViewSet):
     def list(self, request: Request) -> Response:
         return _in_effect(validated(PrimaryQuery, request)["project"])
 
-    @extend_schema(request=NewPrimary, responses={200: resolve_type_hint(list[primary.InEffect])})
+    @extend_schema(request=NewPrimary, responses={200: _ALL_IN_EFFECT})
     def create(self, request: Request) -> Response:
         given = validated(NewPrimary, request)
         primary.choose(**given)
