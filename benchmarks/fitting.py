@@ -10,7 +10,7 @@ import numpy as np
 from tabulate import tabulate
 
 import scoring
-from benchmarks.common import data_folder
+from benchmarks.common import data_folder, read_lines
 from scoring.arrays import Array
 from scoring.fitting import JudgedScores, assess, fit
 from scoring.fitting.assessment import FOLDS, agreement
@@ -22,13 +22,9 @@ TRIALS = 400
 FIGURES = ("segment", "difference", "order")
 
 
-def lines_of(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
-
-
 def scores_in(path: Path, systems: list[str]) -> Array:
     found: dict[str, list[float]] = {}
-    for line in lines_of(path):
+    for line in read_lines(path):
         system, value = line.split("\t")
         found.setdefault(system, []).append(np.nan if value == "None" else float(value))
     return np.concatenate([found[system] for system in systems])
@@ -36,18 +32,18 @@ def scores_in(path: Path, systems: list[str]) -> Array:
 
 def load(pair: str) -> JudgedScores:
     outputs = {
-        path.stem: lines_of(path)
+        path.stem: read_lines(path)
         for path in sorted((data_folder() / "wmt23" / "system-outputs" / pair).iterdir())
     }
     systems = [name for name in outputs if "ref" not in name]
-    reference = lines_of(data_folder() / "wmt23" / f"references/{pair}.refA.txt")
+    reference = read_lines(data_folder() / "wmt23" / f"references/{pair}.refA.txt")
     chrf = [scoring.score(outputs[name], [reference], "chrf").segment_scores() for name in systems]
     columns = {"chrF": np.concatenate(chrf)}
     for path in sorted((data_folder() / "wmt23" / "metric-scores" / pair).iterdir()):
         columns[path.name.rpartition("-")[0]] = scores_in(path, systems)
-    lengths = [len(line) for line in lines_of(data_folder() / "wmt23" / f"sources/{pair}.txt")]
+    lengths = [len(line) for line in read_lines(data_folder() / "wmt23" / f"sources/{pair}.txt")]
     documents = np.unique(
-        lines_of(data_folder() / "wmt23" / f"documents/{pair}.docs"), return_inverse=True
+        read_lines(data_folder() / "wmt23" / f"documents/{pair}.docs"), return_inverse=True
     )[1]
     segments = np.tile(np.arange(len(lengths)), len(systems))
     judged = JudgedScores(

@@ -46,14 +46,13 @@ class Metrics(Results):
     def primary_measures(self, *corpora: str) -> list[Record]:
         """What each of the corpora, by default all, goes by, and why."""
         found = self.api.get("primary-measures/", project=self._project_of(corpora)[0])
-        return [one for one in found if not corpora or one["corpus"] in corpora]
+        return _of_corpora(found, corpora)
 
     def choose_primary(self, measure: str, *corpora: str) -> list[Record]:
         """For the corpora or, with none, for the project. `auto` takes a choice back."""
         project, numbers = self._project_of(corpora)
         values = {"project": project, "measure": measure, "corpora": numbers}
-        self.api.post("primary-measures/", values, repeatable=True)
-        return self.primary_measures(*corpora)
+        return _of_corpora(self.api.post("primary-measures/", values, repeatable=True), corpora)
 
     def _project_of(self, corpora: Sequence[str]) -> tuple[int, list[int]]:
         """Its id, and theirs."""
@@ -75,3 +74,7 @@ class Metrics(Results):
             path = f"project-metrics/{one['project_metric']}/{action}/"
             jobs += self.api.post(path, {"corpora": [one["corpus"]]}, repeatable=True)
         self.wait(jobs)
+
+
+def _of_corpora(measures: list[Record], corpora: Sequence[str]) -> list[Record]:
+    return [one for one in measures if not corpora or one["corpus"] in corpora]
